@@ -1,0 +1,34 @@
+"""Secure Password by a Sperner code, in the fewest queries that n allows.
+
+Each index gets its own set of half the queries. No such set contains another, so every other
+index is in some query that leaves this one out, and the OR of those queries is its password.
+"""
+
+from functools import lru_cache
+from itertools import combinations, count, islice
+from math import comb
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askloop import Judge
+
+
+async def best(judge: Judge) -> None:
+    n = await judge.read_int()
+    password = np.zeros(n, np.int64)
+    judge.phase("sperner code")
+    for asked in sperner_code(n):
+        indices = np.flatnonzero(asked) + 1
+        password |= ~asked * await judge.ask("?", len(indices), indices)
+    await judge.send("!", password)
+
+
+@lru_cache(maxsize=64)
+def sperner_code(n: int) -> NDArray[np.bool_]:
+    """One row for each query, marking the indices that it asks about."""
+    queries = next(q for q in count(2) if comb(q, q // 2) >= n)
+    codes = np.array(list(islice(combinations(range(queries), queries // 2), n)))
+    asked = np.zeros((queries, n), np.bool_)
+    asked[codes.T, np.arange(n)] = True
+    return asked

@@ -1,0 +1,18 @@
+"""Mistakes in what the user gave us, as opposed to faults in a dialogue."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(Exception):
+    """A bad name, option or file. The message names the cause, and is all that a user sees."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that does not exist, with the nearest one that does."""
+    choices = list(known)
+    if nearest := get_close_matches(name, choices, n=1):
+        advice = f"did you mean {nearest[0]!r}?"
+    else:
+        advice = f"choose from {', '.join(choices)}" if choices else "there are none"
+    return InputError(f"unknown {kind} {name!r}; {advice}")

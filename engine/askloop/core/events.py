@@ -1,0 +1,79 @@
+"""The trace's format: structlog events as JSON lines, with large sets packed as bitmaps."""
+
+from binascii import a2b_base64, b2a_base64
+from collections.abc import Callable, Iterator, MutableMapping
+from types import SimpleNamespace
+from typing import Any, TypeAlias
+
+import numpy as np
+import orjson
+import structlog
+from numpy.typing import NDArray
+from structlog.typing import FilteringBoundLogger, Processor
+
+from askloop.core.text import shorten
+
+Event: TypeAlias = dict[str, Any]
+
+ENGINE_EVENTS = frozenset(
+    {"opening", "remark", "query", "answer", "phase", "fault", "stderr", "verdict"}
+)
+RESERVED_KEYS = frozenset({"event", "episode", "seq", "reply", "cost", "phase"})
+
+_JSON_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
+_BoundLogger: Any = structlog.make_filtering_bound_logger(0)
+
+
+def open_log(episode: str, write: Callable[[bytes], object]) -> FilteringBoundLogger:
+    """A logger that hands each event of an episode to `write`, as one JSON line."""
+    return bound_logger(SimpleNamespace(info=write), _render, episode=episode)
+
+
+def bound_logger(sink: object, processor: Processor, **context: str) -> FilteringBoundLogger:
+    """A logger that owes nothing to structlog's process-wide configuration."""
+    logger: FilteringBoundLogger = _BoundLogger(sink, [processor], context)
+    return logger
+
+
+def _render(_sink: object, _level: str, event: MutableMapping[str, Any]) -> bytes:
+    try:
+        return orjson.dumps(event, option=_JSON_OPTIONS)
+    except TypeError:
+        return orjson.dumps(storable(event), option=_JSON_OPTIONS)
+
+
+def storable(value: Any, depth: int = 0) -> Any:
+    """A copy that JSON can hold. Other objects, and integers past 64 bits, become text."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, int) and not -(2**63) <= value < 2**64:
+        return str(value) if value.bit_length() < 10_000 else hex(value)
+    if value is None or isinstance(value, int | float):
+        return value
+    if isinstance(value, dict) and depth < 8:
+        return {shorten(str(key), 200): storable(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset) and depth < 8:
+        return [storable(item, depth + 1) for item in value]
+    return shorten(str(value), 100_000)
+
+
+def pack_set(members: NDArray[np.bool_]) -> dict[str, str]:
+    """Bit i, counted from the top of the first byte, says whether i is in the set."""
+    return {"bitmap": b2a_base64(np.packbits(members).data, newline=False).decode()}
+
+
+def expand_sets(event: Event) -> Event:
+    """The event with each packed set as a sorted list."""
+    if event["event"] not in ("query", "answer"):
+        return event
+    return {key: _unpack(value) if type(value) is dict else value for key, value in event.items()}
+
+
+def _unpack(packed: dict[str, str]) -> list[int]:
+    bits = np.unpackbits(np.frombuffer(a2b_base64(packed["bitmap"]), np.uint8))
+    members: list[int] = np.flatnonzero(bits).tolist()
+    return members
+
+
+def parse_events(lines: bytes) -> Iterator[Event]:
+    return map(orjson.loads, lines.splitlines())

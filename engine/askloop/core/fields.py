@@ -1,0 +1,158 @@
+"""Reading a line, or a case file, field by field against its rules."""
+
+import math
+import re
+from collections import Counter
+from typing import Any, NoReturn
+
+import numpy as np
+
+from askloop.core.events import RESERVED_KEYS, pack_set
+from askloop.core.messages import IntArray, Item, to_bytes
+from askloop.core.text import quote, shorten
+from askloop.core.verdicts import ProtocolError
+
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,2999}")
+_REAL = re.compile(r"-?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_FEW = 24  # up to here, plain Python checks numbers faster than numpy does
+
+
+class Fields:
+    """The fields of one line or case file. A read that breaks its rule raises `ProtocolError`.
+
+    Each read names its field. The name appears in errors, and in the trace with the value.
+    """
+
+    __slots__ = ("_named", "_stack")
+
+    def __init__(self, items: list[Item]) -> None:
+        self._stack = items[::-1]
+        self._named: dict[str, Any] = {}
+
+    @property
+    def remaining(self) -> int:
+        """How many fields are still unread."""
+        return sum(len(item) if isinstance(item, np.ndarray) else 1 for item in self._stack)
+
+    def word(self, *choices: str, name: str = "command") -> str:
+        """The next field as text: one of `choices`, if there are any."""
+        word = self._next(name)
+        if type(word) is not str:
+            word = _text(word)
+        if choices and word not in choices:
+            expected = " or ".join(map(repr, choices))
+            raise ProtocolError(f"{name} must be {expected}, not {quote(word)}")
+        self._keep(name, word)
+        return word
+
+    def integer(self, name: str, low: float = -math.inf, high: float = math.inf) -> int:
+        value = self._next(name)
+        if type(value) is not int or not low <= value <= high:
+            value = _checked(name, value, low, high)
+        self._keep(name, value)
+        return value
+
+    def real(self, name: str, low: float = -math.inf, high: float = math.inf) -> float:
+        token = _text(self._next(name))
+        if not _REAL.fullmatch(token) or not math.isfinite(value := float(token)):
+            raise ProtocolError(f"{name} must be a decimal number, not {quote(token)}")
+        if not low <= value <= high:
+            raise _out_of_range(name, token, low, high)
+        self._keep(name, value)
+        return value
+
+    def integers(
+        self, name: str, count: int, low: float = -math.inf, high: float = math.inf
+    ) -> IntArray:
+        """The next `count` integers. If one needs more than 64 bits, the array holds objects."""
+        values = _as_array(self._run(name, count, low, high))
+        self._keep(name, values.copy())
+        return values
+
+    def distinct(self, name: str, count: int, low: int, high: int) -> IntArray:
+        """The next `count` integers, all different. The trace may lose their order."""
+        run = self._run(name, count, low, high)
+        values = _as_array(run)
+        if count > _FEW and low >= 0 and high <= 64 * count:
+            members = np.zeros(high + 1, np.bool_)
+            members[values] = True
+            different = int(np.count_nonzero(members))
+            self._keep(name, pack_set(members))
+        else:
+            listed = run if isinstance(run, list) else run.tolist()
+            different = len(set(listed))
+            self._keep(name, listed)
+        if different < count:
+            [(repeated, _)] = Counter(values.tolist()).most_common(1)
+            raise ProtocolError(f"{name} must be distinct, but {repeated} is repeated")
+        return values
+
+    def end(self) -> None:
+        """Insist that nothing is left over. The engine does so too, before the next line."""
+        if self._stack:
+            last = next(reversed(self._named), "the start")
+            left = self.remaining
+            extra = quote(_text(self._next("")))
+            raise ProtocolError(f"{left} too many values: {extra} is left over after {last}")
+
+    def _keep(self, name: str, value: object) -> None:
+        if name in self._named or name in RESERVED_KEYS:
+            name = f"{name}_{len(self._named) + 1}"
+        self._named[name] = value
+
+    def _next(self, name: str) -> int | str:
+        if not self._stack:
+            raise ProtocolError(f"{name} is missing")
+        item = self._stack.pop()
+        if not isinstance(item, np.ndarray):
+            return item
+        if len(item) > 1:
+            self._stack.append(item[1:])
+        return int(item[0])
+
+    def _run(self, name: str, count: int, low: float, high: float) -> list[int] | IntArray:
+        """Take `count` integers in range, in one step where they came in one piece."""
+        stack = self._stack
+        if count <= 0:
+            return []
+        if stack and isinstance(top := stack[-1], np.ndarray):
+            values = top[:count]
+            if len(values) == count and low <= values.min() and values.max() <= high:
+                stack[-1:] = [top[count:]] if count < len(top) else []
+                return values
+        else:
+            run: list[Any] = stack[: -count - 1 : -1]
+            whole = len(run) == count and set(map(type, run)) == {int}
+            if whole and low <= min(run) and max(run) <= high:
+                del stack[-count:]
+                return run
+        if (found := self.remaining) < count:
+            self._run_out(f"{name} must have {count} values, but has {found}")
+        return [_checked(f"{name}[{i}]", self._next(name), low, high) for i in range(1, count + 1)]
+
+    def _run_out(self, message: str) -> NoReturn:
+        self._stack.clear()  # so that a case file's error points at its last line
+        raise ProtocolError(message)
+
+
+def _text(token: int | str) -> str:
+    return token if isinstance(token, str) else to_bytes([token]).decode().rstrip()
+
+
+def _checked(name: str, token: int | str, low: float, high: float) -> int:
+    if isinstance(token, str) and not _INTEGER.fullmatch(token):
+        raise ProtocolError(f"{name} must be a plain decimal integer, not {quote(token)}")
+    if not low <= (value := int(token)) <= high:
+        raise _out_of_range(name, _text(token), low, high)
+    return value
+
+
+def _out_of_range(name: str, token: str, low: float, high: float) -> ProtocolError:
+    return ProtocolError(f"{name} must be from {low} to {high}, not {shorten(token, 40)}")
+
+
+def _as_array(values: list[int] | IntArray) -> IntArray:
+    try:
+        return np.asarray(values, np.int64)
+    except OverflowError:
+        return np.array(values, object)

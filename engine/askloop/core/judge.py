@@ -1,0 +1,127 @@
+"""An agent's side of the dialogue."""
+
+import math
+from collections.abc import Awaitable, Callable, MutableMapping
+from functools import cached_property, partial
+from typing import Any, TypeAlias
+
+import numpy as np
+import structlog
+import trio
+from structlog.typing import FilteringBoundLogger
+
+from askloop.core import seeds
+from askloop.core.events import bound_logger, storable
+from askloop.core.fields import Fields
+from askloop.core.link import Attention, Ending, Errand, LineReader
+from askloop.core.messages import Item, Message, compose, split, to_bytes
+from askloop.core.seat import Seat
+from askloop.core.text import shorten
+from askloop.core.timekeeper import metered
+from askloop.core.verdicts import Fault, Verdict, explain, first_cause
+
+Agent: TypeAlias = Callable[["Judge"], Awaitable[None]]
+
+_NO_FIELDS = Fields([])
+
+
+class Judge:
+    """The judge, as an agent sees it. Reads take tokens, across lines, and `EOFError` ends them."""
+
+    def __init__(self, seat: Seat) -> None:
+        self._seat = seat
+        self._reader = LineReader(seat.end)
+        self._line = _NO_FIELDS
+        self._phase: str | None = None
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        """The agent's own randomness, seeded so that an episode repeats."""
+        return seeds.generator(self._seat.seed, "solver")
+
+    @cached_property
+    def log(self) -> FilteringBoundLogger:
+        """A structlog logger whose events land in the trace, in order with the queries."""
+        return bound_logger(None, self._note)
+
+    def phase(self, name: str) -> None:
+        """Count the cost of the queries from here on under this name."""
+        if name != self._phase:
+            self._phase = name
+            self._send(partial(self._seat.transcript.phase, shorten(str(name), 100)))
+
+    async def send(self, *fields: object) -> None:
+        """Send one line. A sequence or array is spread along it."""
+        self._send(compose(fields))
+        await trio.lowlevel.checkpoint()
+
+    async def ask(self, *fields: object) -> int:
+        """Send one line, then read one integer."""
+        self._send(compose(fields))
+        return await self.read_int()
+
+    async def read_int(self) -> int:
+        if not self._line._stack:
+            items = await self._next_items()
+            if len(items) == 1 and type(items[0]) is int:
+                return items[0]
+            self._line = Fields(items)
+        return int(self._line._next("an integer"))
+
+    async def read_ints(self, n: int) -> list[int]:
+        return [await self.read_int() for _ in range(n)]
+
+    async def read_word(self) -> str:
+        if not self._line._stack:
+            self._line = Fields(await self._next_items())
+        return str(self._line._next("a word"))
+
+    async def read_line(self) -> str:
+        """What is unread of the current line, or else the next, with single spaces."""
+        items = self._line._stack[::-1] or await self._next_items()
+        self._line = _NO_FIELDS
+        return to_bytes(items).decode().rstrip("\n")
+
+    async def _next_items(self) -> list[Item]:
+        line = await self._reader.read()
+        if isinstance(line, Ending):
+            raise EOFError("the dialogue is over, so there is nothing left to read")
+        return split(line)
+
+    def _send(self, parcel: Message | Errand) -> None:
+        try:
+            self._seat.end.send(parcel)
+        except Fault as fault:
+            self._seat.end.close(fault)
+
+    def _note(self, _sink: object, level: str, event: MutableMapping[str, Any]) -> bytes:
+        self._send(partial(self._seat.transcript.note, storable({**event, "level": level})))
+        raise structlog.DropEvent
+
+
+async def run_agent(agent: Agent, seat: Seat) -> None:
+    """Play the solver's side with a coroutine. Whatever goes wrong in it becomes a `Fault`."""
+    end, task = seat.end, trio.lowlevel.current_task()
+
+    def confirm_standoff() -> None:
+        # Runs inside the agent's read, the one place from which its timeouts can be seen.
+        if task.child_nurseries or trio.current_effective_deadline() < math.inf:
+            end.attention = Attention.LISTENING
+        elif end.peer.blocked:
+            printed = "; print() does not reach the judge" if str(seat.stderr) else ""
+            end.close(Fault(Verdict.ILE, f"the agent and the judge both wait to read{printed}"))
+
+    end.on_standoff = lambda: None if end.closed else end.post(confirm_standoff)
+    with metered(seat):
+        try:
+            await agent(Judge(seat))
+        except BaseException as error:
+            cause = first_cause(error)
+            if isinstance(cause, trio.Cancelled | KeyboardInterrupt):
+                raise
+            if isinstance(cause, SystemExit) and cause.code in (0, None):
+                return
+            summary, trace = explain(cause)
+            seat.stderr.write(trace)
+            verdict = Verdict.MLE if isinstance(cause, MemoryError) else Verdict.RE
+            raise Fault(verdict, f"the agent raised {summary}") from None

@@ -1,0 +1,35 @@
+"""What one side of an episode may use."""
+
+import msgspec
+
+from askloop.core.text import MIB
+from askloop.core.verdicts import Fault, Verdict
+
+LINE_LIMIT = 16 * MIB
+UNREAD_LIMIT = 64 * MIB
+
+
+class Limits(msgspec.Struct, frozen=True):
+    time: float = 10.0  # seconds of CPU
+    memory: int = 256  # MiB resident
+    wall: float | None = None  # seconds asleep on its own turn
+    queries: int = 1_000_000
+
+    @property
+    def idle(self) -> float:
+        return 2 * self.time + 1 if self.wall is None else self.wall
+
+    def for_interactor(self) -> "Limits":
+        """Generous, since they only have to stop an interactor that hangs."""
+        seconds = max(30.0, 10 * self.time)
+        return Limits(seconds, max(2048, 4 * self.memory), max(seconds, 2 * self.idle))
+
+    def time_fault(self) -> Fault:
+        return Fault(Verdict.TLE, f"used more than the time limit of {self.time:g} s of CPU")
+
+    def memory_fault(self) -> Fault:
+        return Fault(Verdict.MLE, f"used more than the memory limit of {self.memory} MiB")
+
+    def idle_fault(self, hint: str = "") -> Fault:
+        message = f"was idle for more than the wall limit of {self.idle:g} s"
+        return Fault(Verdict.ILE, f"{message}; {hint}" if hint else message)

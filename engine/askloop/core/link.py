@@ -1,0 +1,158 @@
+"""The pair of memory channels that joins an interactor and a solver."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TypeAlias
+
+import trio
+
+from askloop.core.limits import LINE_LIMIT, UNREAD_LIMIT
+from askloop.core.messages import Message
+from askloop.core.text import MIB
+from askloop.core.verdicts import Fault, Verdict
+
+_LINE_WEIGHT = 256  # about what a queued line takes in memory
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """A side's last message. A fault travels behind the lines before it, so no race decides."""
+
+    fault: Fault | None = None
+
+
+Errand: TypeAlias = Callable[[], None]
+"""Something for the reader to do at this point of the dialogue, such as tracing a note."""
+
+_Parcel: TypeAlias = Message | Ending | Errand
+
+
+class Attention(Enum):
+    """What it means when an end reads. A pump always reads, whatever its program is doing."""
+
+    BUSY = auto()
+    LISTENING = auto()  # waits for input, but might go on without it
+    BLOCKED = auto()  # does nothing until input comes
+
+
+class End:
+    """One side's end of the link. Sending never blocks, and unread messages are bounded."""
+
+    peer: "End"
+
+    def __init__(self) -> None:
+        self._door, self._inbox = trio.open_memory_channel[_Parcel](math.inf)
+        self._unread = 0
+        self._reading = False
+        self.closed = False
+        self.peer_ending: Ending | None = None
+        self.attention = Attention.BLOCKED
+        self.on_standoff: Callable[[], None] | None = None
+
+    @property
+    def waiting(self) -> bool:
+        """Whether it is the other side's turn."""
+        return self.closed or (self._starved and self.attention is not Attention.BUSY)
+
+    @property
+    def blocked(self) -> bool:
+        return self._starved and self.attention is Attention.BLOCKED
+
+    @property
+    def _starved(self) -> bool:
+        return self._reading and not self._unread
+
+    def send(self, parcel: Message | Errand) -> None:
+        if self.closed:
+            return
+        if self.peer._unread > UNREAD_LIMIT:
+            raise Fault(
+                Verdict.OLE,
+                f"more than {UNREAD_LIMIT // MIB} MiB or {UNREAD_LIMIT // _LINE_WEIGHT:,} lines"
+                " of output or replies went unread",
+            )
+        self.peer.post(parcel)
+
+    def close(self, fault: Fault | None = None) -> None:
+        """Say that this side has ended, and why. Only the first call counts."""
+        if not self.closed:
+            self.closed = True
+            self.peer.post(Ending(fault))
+
+    def post(self, parcel: _Parcel) -> None:
+        """Put a parcel in this end's own inbox."""
+        self._unread += len(parcel) if type(parcel) is bytes else _LINE_WEIGHT
+        self._door.send_nowait(parcel)
+
+    async def receive(self) -> Message | Ending:
+        while self.peer_ending is None:
+            self._reading = True
+            try:
+                if not self._unread and not self.peer._unread:
+                    self.check_standoff()
+                parcel = await self._inbox.receive()
+            finally:
+                self._reading = False
+            self._unread -= len(parcel) if type(parcel) is bytes else _LINE_WEIGHT
+            if isinstance(parcel, (list, bytes)):
+                return parcel
+            if isinstance(parcel, Ending):
+                self.peer_ending = parcel
+                return parcel
+            parcel()
+        await trio.lowlevel.checkpoint()
+        return self.peer_ending
+
+    def check_standoff(self) -> None:
+        """Tell the solver's side if each side waits for the other."""
+        if self.blocked and self.peer.blocked:
+            for end in (self, self.peer):
+                if end.on_standoff:
+                    end.on_standoff()
+
+
+def open_link() -> tuple[End, End]:
+    one, other = End(), End()
+    one.peer, other.peer = other, one
+    return one, other
+
+
+class LineReader:
+    """Turns what an end receives into whole lines that are not blank."""
+
+    __slots__ = ("_end", "_lines", "_since_line", "partial")
+
+    def __init__(self, end: End) -> None:
+        self._end = end
+        self._lines: deque[bytes] | None = None  # made on demand: agents never need one
+        self._since_line = 0
+        self.partial = bytearray()
+
+    async def read(self) -> Message | Ending:
+        while not self._lines:
+            message = await self._end.receive()
+            if isinstance(message, list):
+                if message:
+                    return message
+            elif isinstance(message, bytes):
+                self._cut(message)
+            elif message.fault or not self.partial.strip():
+                return message
+            else:  # a last line needs no newline, if its writer ended well
+                self._cut(b"\n")
+        return self._lines.popleft()
+
+    def _cut(self, chunk: bytes) -> None:
+        *lines, rest = chunk.split(b"\n")
+        # Blank lines count toward the next real one, or a flood of them would never end.
+        if self._since_line + len(lines[0] if lines else rest) > LINE_LIMIT:
+            raise Fault(Verdict.OLE, f"a line is longer than the limit of {LINE_LIMIT // MIB} MiB")
+        if lines and self.partial:
+            lines[0] = bytes(self.partial) + lines[0]
+            self.partial.clear()
+        self.partial += rest
+        self._lines = deque(filter(bytes.strip, lines))
+        self._since_line = len(rest) if self._lines else self._since_line + len(chunk)

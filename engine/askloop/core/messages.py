@@ -1,0 +1,101 @@
+"""What travels on the channels, and its conversion to and from the text on a pipe.
+
+A coroutine's line stays a list of items. A pipe's output stays bytes until someone reads it.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from askloop.core.verdicts import ProtocolError
+
+IntArray: TypeAlias = NDArray[np.int64]
+Item: TypeAlias = int | str | IntArray
+Message: TypeAlias = list[Item] | bytes
+Rows: TypeAlias = Iterable[Any]
+"""The lines of a case file: each a number, a word, or a sequence of those."""
+
+_BULK_BYTES = 100  # below this, plain Python parses a line faster than numpy does
+_INT64_MAX = 2**63 - 1
+_LEADING_ZERO = re.compile(rb" 0[0-9]")
+_TO_SPACES = bytes.maketrans(b"\t\r\n", b"   ")
+
+
+def compose(fields: Iterable[Any]) -> Message:
+    """A snapshot of one line, with sequences spread along it."""
+    items: list[Item] = []
+    return items if _spread(fields, items) else to_bytes(items)
+
+
+def _spread(fields: Iterable[Any], items: list[Item]) -> bool:
+    """Append the fields to `items`. False if some text has yet to be split into words."""
+    tidy = True
+    for field in fields:
+        kind = type(field)
+        if kind is int:
+            items.append(field)
+        elif kind is str:
+            items.append(field)
+            tidy &= field in ("?", "!") or (field.isascii() and field.isalnum())
+        elif kind is list and len(field) > 4 and set(map(type, field)) == {int}:
+            items += field
+        elif kind is np.ndarray:
+            if field.size and field.dtype.kind in "iub" and field.dtype != np.uint64:
+                items.append(field.astype(np.int64, order="C").ravel())
+            else:
+                tidy &= _spread(field.ravel().tolist(), items)
+        elif isinstance(field, int | np.integer | np.bool_):
+            items.append(int(field))
+        elif isinstance(field, Iterable) and not isinstance(field, str | bytes):
+            tidy &= _spread(field, items)
+        else:
+            text = field.decode(errors="surrogateescape") if kind is bytes else str(field)
+            items.append(text)
+            tidy = False
+    return tidy
+
+
+def to_bytes(message: Message) -> bytes:
+    if isinstance(message, bytes):
+        return message
+    return b" ".join(map(_print, message)) + b"\n"
+
+
+def _print(item: Item) -> bytes:
+    if isinstance(item, int):
+        return b"%d" % item if item.bit_length() < 10_000 else b"<enormous-integer>"
+    if isinstance(item, str):
+        return item.encode(errors="surrogatepass")
+    return orjson.dumps(item, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].replace(b",", b" ")
+
+
+def rows_to_bytes(rows: Rows) -> bytes:
+    lines = rows.splitlines() if isinstance(rows, str) else rows
+    return b"".join(to_bytes(compose([row])) for row in lines)
+
+
+def split(message: Message) -> list[Item]:
+    """The items of one line. A long run of numbers becomes one array."""
+    if not isinstance(message, bytes):
+        return message
+    try:
+        if len(message) > _BULK_BYTES:
+            first, _, rest = message.translate(_TO_SPACES).strip().partition(b" ")
+            if (numbers := _parse_in_bulk(b" " + rest)) is not None:
+                return [*(word.decode() for word in first.split()), numbers]
+        return [word.decode() for word in message.split()]
+    except UnicodeDecodeError:
+        raise ProtocolError("the line holds bytes that are not UTF-8") from None
+
+
+def _parse_in_bulk(text: bytes) -> IntArray | None:
+    """None unless every token is a plain natural number that numpy reads exactly."""
+    if text.isspace() or text.translate(None, b"0123456789 ") or _LEADING_ZERO.search(text):
+        return None
+    numbers = np.fromstring(text, dtype=np.int64, sep=" ")
+    # numpy clamps a larger value to the largest, without a word.
+    return numbers if numbers.max() < _INT64_MAX else None

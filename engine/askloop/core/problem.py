@@ -1,0 +1,133 @@
+"""A problem: its rules as a few plain functions."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import trio
+
+from askloop.core.errors import InputError
+from askloop.core.fields import Fields
+from askloop.core.judge import Agent
+from askloop.core.limits import Limits
+from askloop.core.messages import Rows, split
+from askloop.core.seat import Seat
+from askloop.core.solver import Solver
+from askloop.core.text import decode
+from askloop.core.timekeeper import metered
+from askloop.core.verdicts import Accepted, Fault, Verdict, explain, first_cause
+
+Case = TypeVar("Case")
+
+
+@dataclass(frozen=True)
+class Param:
+    """An integer that shapes generated cases, with its legal range."""
+
+    low: int
+    high: int
+    doc: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem(Generic[Case]):
+    """The rules of an interactive problem. Only the first three fields are required.
+
+    Families, `shrink` and `mutate` give cases as the rows of a case file. Each goes through
+    `read_case`, so no interactor ever meets an illegal one.
+    """
+
+    name: str
+    read_case: Callable[[Fields], Case]
+    """Reads a case file. For a rule that `Fields` cannot state, it raises `ValueError`."""
+    interact: Callable[[Solver, Case], Awaitable[float | None]]
+    """Plays the judge. It returns the score (None for 100), or raises `WrongAnswer`."""
+
+    rules: str = ""
+    version: int = 1
+    """Raise it when the same dialogue would be judged differently."""
+    query_limit: int | None = None
+    refusal: object = None
+    """The reply to an invalid query, before the dialogue ends."""
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    """Costs at which the score changes, by label, for the report's charts."""
+    time_limit: float = Limits().time
+    memory_limit: int = Limits().memory
+
+    families: Mapping[str, Callable[..., Rows]] = field(default_factory=dict)
+    """Each takes a generator and some of `params`. The engine picks those with no default."""
+    params: Mapping[str, Param] = field(default_factory=dict)
+    tests: Mapping[str, Path] = field(default_factory=dict)
+    """Case files by name, played when a run asks for no other cases."""
+    agents: Mapping[str, Agent] = field(default_factory=dict)
+    """Solvers that come with the problem. The one called `best` is the default."""
+
+    size: Callable[[Case], int] | None = None
+    """By default, the number of fields in the case file."""
+    shrink: Callable[[Case], Iterable[Rows]] | None = None
+    """Simpler cases to try in place of a failing one, the boldest first."""
+    mutate: Callable[[Case, np.random.Generator], Rows] | None = None
+    picture: Callable[[Case], str] | None = None
+    """The case as an SVG document."""
+
+    def __post_init__(self) -> None:
+        if inspect.isfunction(self.interact) and not inspect.iscoroutinefunction(self.interact):
+            name = self.interact.__name__
+            raise InputError(f"`{name}` is a plain function; declare it with `async def`")
+
+    def _parse(self, data: bytes, source: str) -> Case:
+        """The case in a file's bytes. An `InputError` names `source`, the line and the rule."""
+        text = decode(data, source).encode()
+        fields = Fields(split(text))
+        try:
+            case = self.read_case(fields)
+            fields.end()
+        except (Fault, ValueError) as error:
+            line = _line_of_token(text, len(text.split()) - fields.remaining)
+            raise InputError(f"{source}, line {line}: {error}") from None
+        return case
+
+    def _measure(self, case: Case, data: bytes) -> int:
+        return int(self.size(case)) if self.size else len(data.split())
+
+    async def _referee(self, case: Case, seat: Seat) -> Accepted:
+        """Play the interactor's side. Any verdict but AC is raised as a `Fault`."""
+        solver = Solver(seat)
+        ruling: Accepted | Fault
+        try:
+            with metered(seat):
+                ruling = await self._rule(solver, case, seat)
+        except Fault as own_limit:
+            ruling = Fault(Verdict.JE, f"the interactor {own_limit.message}")
+        if isinstance(ruling, Fault):
+            raise solver._locate(ruling, self.refusal)
+        return ruling
+
+    async def _rule(self, solver: Solver, case: Case, seat: Seat) -> Accepted | Fault:
+        try:
+            score: Any = await self.interact(solver, case)
+            if score is not None and not (isinstance(score, Real) and 0 <= float(score) <= 100):
+                return Fault(Verdict.JE, f"the score must be from 0 to 100, not {score!r}")
+            await solver._see_out()
+        except BaseException as error:
+            cause = first_cause(error)
+            if isinstance(cause, trio.Cancelled | KeyboardInterrupt):
+                raise
+            if isinstance(cause, Fault):
+                return cause
+            summary, trace = explain(cause)
+            seat.stderr.write(trace)
+            return Fault(Verdict.JE, f"the interactor raised {summary}")
+        return Accepted() if score is None else Accepted(float(score))
+
+
+def _line_of_token(text: bytes, ordinal: int) -> int:
+    for number, line in enumerate(text.split(b"\n"), 1):
+        ordinal -= len(line.split())
+        if ordinal <= 0:
+            return number
+    return 1

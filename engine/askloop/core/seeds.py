@@ -1,0 +1,15 @@
+"""Unrelated random streams from one seed."""
+
+from hashlib import blake2b
+
+import numpy as np
+
+
+def derive(*parts: object, bits: int = 48) -> int:
+    """A seed that depends on all the parts. The default width is exact in any JSON reader."""
+    digest = blake2b(repr(parts).encode(), digest_size=8).digest()
+    return int.from_bytes(digest) >> (64 - bits)
+
+
+def generator(seed: int, purpose: str) -> np.random.Generator:
+    return np.random.default_rng(derive(seed, purpose, bits=64))

@@ -1,0 +1,76 @@
+"""Text from outside: reading files however they were saved, and quoting or keeping it safely."""
+
+import codecs
+from pathlib import Path
+
+from askloop.core.errors import InputError
+
+MIB = 1 << 20
+_KEPT_BYTES = 4096
+_PLAIN_SPACES = str.maketrans(dict.fromkeys("\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff\x1a", " "))
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if len(data) > limit:
+        raise InputError(f"{path}: the file is larger than the limit of {limit / MIB:g} MiB")
+    return data
+
+
+def decode(data: bytes, source: object) -> str:
+    """A saved file's text, whatever its Unicode encoding, line ends and kind of space."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encoding = "utf-32"
+    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif b"\0" in data[:2]:
+        encoding = "utf-16-le" if data[0] else "utf-16-be"
+    else:
+        encoding = "utf-8-sig"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        try:
+            text = data.decode("cp1252" if encoding == "utf-8-sig" else encoding)
+        except UnicodeDecodeError as error:
+            raise InputError(f"{source}: not a text file (byte {error.start})") from None
+    if not text.isascii() or "\x1a" in text:
+        text = text.translate(_PLAIN_SPACES)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def shorten(text: str, width: int) -> str:
+    """At most `width` characters, all of which can be stored as UTF-8."""
+    clipped = text if len(text) <= width else text[: width - 3] + "..."
+    return clipped.encode(errors="backslashreplace").decode()
+
+
+def quote(token: object) -> str:
+    return repr(shorten(str(token), 40))
+
+
+class Excerpt:
+    """The start and the end of a stream of any length."""
+
+    __slots__ = ("_head", "_size", "_tail")
+
+    def __init__(self) -> None:
+        self._head = self._tail = b""
+        self._size = 0
+
+    def write(self, data: bytes | str) -> None:
+        if isinstance(data, str):
+            data = data.encode(errors="backslashreplace")
+        room = _KEPT_BYTES - len(self._head)
+        self._head += data[:room]
+        self._tail = (self._tail + data[max(room, len(data) - _KEPT_BYTES) :])[-_KEPT_BYTES:]
+        self._size += len(data)
+
+    def __str__(self) -> str:
+        skipped = self._size - len(self._head) - len(self._tail)
+        gap = f"\n[{skipped:,} bytes left out]\n".encode() if skipped else b""
+        return (self._head + gap + self._tail).decode(errors="backslashreplace")

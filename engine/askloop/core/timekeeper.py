@@ -1,0 +1,137 @@
+"""Charges each coroutine its own CPU and idle time, among thousands in one event loop."""
+
+import ctypes
+import gc
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from time import thread_time
+
+import trio
+
+from askloop.core.seat import Seat
+from askloop.core.verdicts import Fault
+
+NOBODY = -1
+_TICK = 0.05
+_PATIENCE = 2.0  # seconds that a stopped coroutine may take to unwind
+
+
+class Pulse(ctypes.Structure):
+    """Who is running now. In shared memory, it lets another process blame a step that hangs."""
+
+    _fields_ = (
+        ("seat", ctypes.c_int64),
+        ("cpu_deadline", ctypes.c_double),  # on the clock of the loop's thread
+        ("idle_left", ctypes.c_double),
+    )
+
+
+@dataclass(slots=True, eq=False)
+class Meter:
+    keeper: "Timekeeper"
+    seat: Seat
+    idle_left: float
+    scope: trio.CancelScope = field(default_factory=trio.CancelScope)
+    steps: int = 0
+    fault: Fault | None = None
+
+    def stop(self, fault: Fault) -> None:
+        self.fault = self.fault or fault
+        self.scope.cancel()
+
+
+current_meter: ContextVar[Meter | None] = ContextVar("current_meter", default=None)
+_keeper: ContextVar["Timekeeper"] = ContextVar("keeper")
+
+
+class Timekeeper(trio.abc.Instrument):
+    """Clocks every step of a metered task, and of the tasks that it starts."""
+
+    def __init__(self, pulse: Pulse, on_stuck: Callable[[Meter], None] | None) -> None:
+        self.meters: set[Meter] = set()
+        self.running: Meter | None = None
+        self._pulse = pulse
+        self._on_stuck = on_stuck
+        self._started = 0.0
+        pulse.seat = NOBODY
+
+    def before_task_step(self, task: trio.lowlevel.Task) -> None:
+        meter = task.context.get(current_meter)
+        if meter is not None and meter.keeper is self:
+            self.running = meter
+            self._started = now = thread_time()
+            seat, pulse = meter.seat, self._pulse
+            pulse.cpu_deadline = now + seat.limits.time - seat.cpu_seconds
+            pulse.idle_left = meter.idle_left
+            pulse.seat = seat.number
+
+    def after_task_step(self, task: trio.lowlevel.Task) -> None:
+        if (meter := self.running) is not None:
+            self.running = None
+            self._pulse.seat = NOBODY
+            seat = meter.seat
+            seat.cpu_seconds += thread_time() - self._started
+            meter.steps += 1
+            if seat.cpu_seconds > seat.limits.time:
+                meter.stop(seat.limits.time_fault())
+
+    def excuse_collection(self, phase: str, details: dict[str, int]) -> None:
+        """A full garbage collection walks every episode's objects, so nobody pays for it."""
+        if details["generation"] == 2 and self.running is not None:
+            self.running.seat.cpu_seconds += thread_time() * (1 if phase == "start" else -1)
+
+    async def charge_idlers(self) -> None:
+        """Sample who is asleep on their own turn. A late tick charges no more than a prompt one."""
+        while True:
+            await trio.sleep(_TICK)
+            due = [(meter, meter.steps) for meter in self.meters if meter.seat.end.peer.waiting]
+            for _ in range(2):  # whoever can run does so within two rounds of the scheduler
+                await trio.lowlevel.checkpoint()
+            for meter, steps in due:
+                if meter.steps == steps:
+                    meter.idle_left -= _TICK
+                    if meter.idle_left < 0:
+                        meter.stop(meter.seat.limits.idle_fault())
+                    if meter.idle_left < -_PATIENCE and self._on_stuck:
+                        self._on_stuck(meter)
+
+
+@asynccontextmanager
+async def keeping_time(
+    pulse: Pulse | None = None, on_stuck: Callable[[Meter], None] | None = None
+) -> AsyncIterator[Timekeeper]:
+    """Episodes are played inside this. `on_stuck` hears of a coroutine that defies cancellation."""
+    keeper = Timekeeper(pulse or Pulse(), on_stuck)
+    token = _keeper.set(keeper)
+    trio.lowlevel.add_instrument(keeper)
+    gc.callbacks.append(keeper.excuse_collection)
+    try:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(keeper.charge_idlers)
+            yield keeper
+            nursery.cancel_scope.cancel()
+    finally:
+        gc.callbacks.remove(keeper.excuse_collection)
+        trio.lowlevel.remove_instrument(keeper)
+        _keeper.reset(token)
+
+
+@contextmanager
+def metered(seat: Seat) -> Iterator[None]:
+    """Charge the block to a seat. Past a limit, cancel it and raise the fault."""
+    keeper, task = _keeper.get(), trio.lowlevel.current_task()
+    meter = Meter(keeper, seat, seat.limits.idle)
+    keeper.meters.add(meter)
+    token = current_meter.set(meter)
+    keeper.before_task_step(task)
+    try:
+        with meter.scope:
+            yield
+    finally:
+        keeper.after_task_step(task)
+        current_meter.reset(token)
+        keeper.meters.remove(meter)
+        if meter.fault:  # it came first, so it outranks whatever the unwinding raised
+            raise meter.fault

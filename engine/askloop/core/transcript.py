@@ -1,0 +1,82 @@
+"""The account of one dialogue: its running totals, and one structlog event for each step."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+from structlog.typing import FilteringBoundLogger
+
+from askloop.core.events import ENGINE_EVENTS, Event
+from askloop.core.text import shorten
+from askloop.core.verdicts import Fault, Verdict
+
+_KEPT_CHARACTERS = 100_000
+_COLUMN_TYPES = {int: "integer", float: "real", list: "set", dict: "set", np.ndarray: "integers"}
+
+
+class Transcript:
+    """`seq` numbers the queries from 1. Other events carry the `seq` of the query before them."""
+
+    def __init__(self, log: FilteringBoundLogger, query_limit: int) -> None:
+        self._log = log
+        self._query_limit = query_limit
+        self._phase: str | None = None
+        self._solver_spoke = False
+        self._latest_fields: dict[str, Any] = {}
+        self.queries = 0
+        self.cost = 0.0
+        self.phase_costs: defaultdict[str, float] = defaultdict(float)
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The names and types of the queries' own fields, for readers that must declare them."""
+        fields = self._latest_fields.items()
+        return {name: _COLUMN_TYPES.get(type(value), "text") for name, value in fields}
+
+    @property
+    def position(self) -> str:
+        return f"after query {self.queries}" if self.queries else "before the first query"
+
+    def judge_said(self, line: str) -> None:
+        """A line from the interactor that answers no query."""
+        self._log.info("remark" if self._solver_spoke else "opening", seq=self.queries, line=line)
+
+    def query(self, fields: dict[str, Any], reply: object, cost: float) -> None:
+        if self.queries >= self._query_limit:
+            raise Fault(Verdict.QLE, f"over the limit of {self._query_limit:,} queries")
+        self.queries += 1
+        self.cost += cost
+        self._solver_spoke = True
+        self._latest_fields.update(fields)
+        if self._phase is not None:
+            self.phase_costs[self._phase] += cost
+            fields["phase"] = self._phase
+        self._log.info("query", seq=self.queries, **fields, reply=reply, cost=cost)
+
+    def answer(self, fields: dict[str, Any]) -> None:
+        """A line from the solver that gets no reply."""
+        self._solver_spoke = True
+        self._log.info("answer", seq=self.queries, **fields)
+
+    def phase(self, name: str) -> None:
+        self._phase = name
+        self._log.info("phase", seq=self.queries, phase=name)
+
+    def note(self, event: Event) -> None:
+        """An agent's own event. It cannot pass for one of the engine's."""
+        name = str(event.pop("event", ""))
+        event.pop("episode", None)
+        event["seq"] = self.queries
+        self._log.bind(**event).info(f"agent.{name}" if name in ENGINE_EVENTS else name)
+
+    def fault(self, line: bytes) -> None:
+        """The line that broke a rule, as it was sent."""
+        text = line.rstrip(b"\r\n").decode(errors="backslashreplace")
+        self._log.info("fault", seq=self.queries, line=shorten(text, _KEPT_CHARACTERS))
+
+    def stderr(self, side: str, text: str) -> None:
+        if text:
+            self._log.info("stderr", seq=self.queries, side=side, text=text)
+
+    def verdict(self, verdict: Verdict, score: float, message: str) -> None:
+        self._log.info("verdict", seq=self.queries, verdict=verdict, score=score, message=message)

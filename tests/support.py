@@ -1,0 +1,83 @@
+"""Shared by the tests: real episodes, played in memory."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import trio
+
+from askloop.core import episode
+from askloop.core.capture import capturing_prints
+from askloop.core.events import expand_sets, open_log, parse_events
+from askloop.core.judge import run_agent
+from askloop.core.limits import Limits
+from askloop.core.messages import rows_to_bytes
+from askloop.core.timekeeper import keeping_time
+
+
+@dataclass
+class Played:
+    verdict: str
+    score: float
+    message: str
+    queries: int
+    cost: float
+    phases: dict
+    cpu_seconds: float
+    trace: bytes
+
+    def events(self, name=None):
+        events = map(expand_sets, parse_events(self.trace))
+        return [event for event in events if name in (None, event["event"])]
+
+    @property
+    def replies(self):
+        return [event["reply"] for event in self.events("query")]
+
+    @property
+    def stderr(self):
+        return "".join(event["text"] for event in self.events("stderr"))
+
+
+def parse(problem, rows):
+    """The case in some rows, or in a case file's text."""
+    return problem._parse(rows_to_bytes(rows), "case")
+
+
+async def play_as(problem, rows, player, *, seed=0, **limits):
+    lines = []
+    # A busy test machine must not turn an honest solver's episode into a TLE.
+    limits = Limits(**{"time": 120, **limits})
+    with capturing_prints():
+        async with keeping_time():
+            log = open_log("e1", lines.append)
+            case = parse(problem, rows)
+            result = await episode.play(problem, case, player, seed=seed, limits=limits, log=log)
+    account = result.transcript
+    return Played(
+        result.verdict,
+        result.score,
+        result.message,
+        account.queries,
+        account.cost,
+        dict(account.phase_costs),
+        result.cpu_seconds,
+        b"".join(lines),
+    )
+
+
+async def play(problem, rows, agent, **options):
+    return await play_as(problem, rows, partial(run_agent, agent), **options)
+
+
+def play_sync(problem, rows, agent, **options):
+    return trio.run(partial(play, problem, rows, agent, **options))
+
+
+def script(*lines):
+    """An agent that sends these lines, as text, and reads nothing."""
+
+    async def agent(judge):
+        for line in lines:
+            await judge.send(line)
+
+    return agent
