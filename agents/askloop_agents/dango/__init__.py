@@ -1,0 +1,7 @@
+"""Solvers of Super Dango Maker."""
+
+from askloop_agents.dango.bisection import textbook
+
+best = textbook
+
+__all__ = ["best", "textbook"]

@@ -1,0 +1,22 @@
+"""Super Dango Maker."""
+
+from askloop import Param, Problem
+from askloop_scenarios.dango import rules
+from askloop_scenarios.dango.families import FAMILIES
+
+problem = Problem(
+    name="dango",
+    rules=rules.__doc__,
+    read_case=rules.read_case,
+    interact=rules.interact,
+    thresholds={
+        "full score at 400 x 25": rules.FULL_SCORE_RATE * rules.MAX_N * rules.MAX_M,
+        "zero score at 400 x 25": rules.ZERO_SCORE_RATE * rules.MAX_N * rules.MAX_M,
+    },
+    families=FAMILIES,
+    params={
+        "n": Param(1, rules.MAX_N, "the number of colours"),
+        "m": Param(1, rules.MAX_M, "the number of dangos of each colour"),
+    },
+    size=lambda case: case.n * case.m,
+)
