@@ -1,8 +1,15 @@
-"""Shared by the tests: real episodes, played in memory."""
+"""Shared by the tests: real episodes played in memory, and the real command line."""
 
+import json
+import shutil
+import subprocess
+import sys
+import textwrap
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
+import pytest
 import trio
 
 from askloop.core import episode
@@ -12,6 +19,9 @@ from askloop.core.judge import run_agent
 from askloop.core.limits import Limits
 from askloop.core.messages import rows_to_bytes
 from askloop.core.timekeeper import keeping_time
+
+ASKLOOP = [sys.executable, "-P", "-m", "askloop"]
+REPOSITORY = Path(__file__).parents[1]
 
 
 @dataclass
@@ -81,3 +91,27 @@ def script(*lines):
             await judge.send(line)
 
     return agent
+
+
+def needs(*tools):
+    missing = [tool for tool in tools if not shutil.which(tool)]
+    return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)} on the PATH")
+
+
+def write(name, text):
+    """Make a file, by default in the test's own folder, and return its name."""
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text).lstrip("\n"))
+    return str(path)
+
+
+def askloop(*arguments, **options):
+    """Run the command line in a real process."""
+    command = [*ASKLOOP, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=280, **options)
+
+
+def records(done):
+    """What a command printed for `--json`."""
+    return [json.loads(line) for line in done.stdout.splitlines()]

@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from askloop.batch.api import run as run
+    from askloop.batch.api import run_async as run_async
     from askloop.core.errors import InputError as InputError
     from askloop.core.fields import Fields as Fields
     from askloop.core.judge import Judge as Judge
@@ -14,9 +16,12 @@ if TYPE_CHECKING:
     from askloop.core.verdicts import ProtocolError as ProtocolError
     from askloop.core.verdicts import Verdict as Verdict
     from askloop.core.verdicts import WrongAnswer as WrongAnswer
+    from askloop.runs.reader import Run as Run
+    from askloop.runs.records import Episode as Episode
 else:
     # Imported on first use, so that `askloop --help` does not wait for numpy and trio.
     _HOMES = {
+        "Episode": "runs.records",
         "Fields": "core.fields",
         "InputError": "core.errors",
         "Judge": "core.judge",
@@ -24,9 +29,12 @@ else:
         "Problem": "core.problem",
         "ProtocolError": "core.verdicts",
         "Rows": "core.messages",
+        "Run": "runs.reader",
         "Solver": "core.solver",
         "Verdict": "core.verdicts",
         "WrongAnswer": "core.verdicts",
+        "run": "batch.api",
+        "run_async": "batch.api",
     }
     __all__ = list(_HOMES)
 

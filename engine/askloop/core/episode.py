@@ -53,7 +53,7 @@ async def play(
     )
 
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(_solve, player, solver)
+        nursery.start_soon(take_turns, player, solver)
         try:
             verdict, ruling = Verdict.AC, await problem._referee(case, interactor)
         except Fault as fault:
@@ -74,7 +74,8 @@ async def play(
     )
 
 
-async def _solve(player: Player, seat: Seat) -> None:
+async def take_turns(player: Player, seat: Seat) -> None:
+    """Let a solver play, and pass on how it ended."""
     try:
         await player(seat)
     except Fault as fault:

@@ -21,7 +21,9 @@ ENGINE_EVENTS = frozenset(
 RESERVED_KEYS = frozenset({"event", "episode", "seq", "reply", "cost", "phase"})
 
 _JSON_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
-_BoundLogger: Any = structlog.make_filtering_bound_logger(0)
+_BoundLogger: Any = structlog.make_filtering_bound_logger("notset")
+_SilentLogger: Any = structlog.make_filtering_bound_logger("critical")
+SILENT_LOG: FilteringBoundLogger = _SilentLogger(None, [], {})
 
 
 def open_log(episode: str, write: Callable[[bytes], object]) -> FilteringBoundLogger:

@@ -18,7 +18,7 @@ from askloop.core.messages import Item, Message, compose, split, to_bytes
 from askloop.core.seat import Seat
 from askloop.core.text import shorten
 from askloop.core.timekeeper import metered
-from askloop.core.verdicts import Fault, Verdict, explain, first_cause
+from askloop.core.verdicts import Fault, Verdict, explain, first_cause, is_interruption
 
 Agent: TypeAlias = Callable[["Judge"], Awaitable[None]]
 
@@ -117,7 +117,7 @@ async def run_agent(agent: Agent, seat: Seat) -> None:
             await agent(Judge(seat))
         except BaseException as error:
             cause = first_cause(error)
-            if isinstance(cause, trio.Cancelled | KeyboardInterrupt):
+            if is_interruption(cause):
                 raise
             if isinstance(cause, SystemExit) and cause.code in (0, None):
                 return

@@ -58,6 +58,10 @@ class End:
         return self.closed or (self._starved and self.attention is not Attention.BUSY)
 
     @property
+    def has_mail(self) -> bool:
+        return self._unread > 0
+
+    @property
     def blocked(self) -> bool:
         return self._starved and self.attention is Attention.BLOCKED
 

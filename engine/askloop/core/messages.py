@@ -17,7 +17,7 @@ IntArray: TypeAlias = NDArray[np.int64]
 Item: TypeAlias = int | str | IntArray
 Message: TypeAlias = list[Item] | bytes
 Rows: TypeAlias = Iterable[Any]
-"""The lines of a case file: each a number, a word, or a sequence of those."""
+"""A case file: its text, or its lines, each a number, a word or a sequence of those."""
 
 _BULK_BYTES = 100  # below this, plain Python parses a line faster than numpy does
 _INT64_MAX = 2**63 - 1
@@ -74,8 +74,9 @@ def _print(item: Item) -> bytes:
 
 
 def rows_to_bytes(rows: Rows) -> bytes:
-    lines = rows.splitlines() if isinstance(rows, str) else rows
-    return b"".join(to_bytes(compose([row])) for row in lines)
+    if isinstance(rows, str | bytes):
+        return rows.encode() if isinstance(rows, str) else rows
+    return b"".join(to_bytes(compose([row])) for row in rows)
 
 
 def split(message: Message) -> list[Item]:

@@ -5,10 +5,9 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
-import trio
 
 from askloop.core.errors import InputError
 from askloop.core.fields import Fields
@@ -17,9 +16,9 @@ from askloop.core.limits import Limits
 from askloop.core.messages import Rows, split
 from askloop.core.seat import Seat
 from askloop.core.solver import Solver
-from askloop.core.text import decode
+from askloop.core.text import MIB, decode
 from askloop.core.timekeeper import metered
-from askloop.core.verdicts import Accepted, Fault, Verdict, explain, first_cause
+from askloop.core.verdicts import Accepted, Fault, Verdict, explain, first_cause, is_interruption
 
 Case = TypeVar("Case")
 
@@ -74,6 +73,8 @@ class Problem(Generic[Case]):
     picture: Callable[[Case], str] | None = None
     """The case as an SVG document."""
 
+    _case_limit: ClassVar[int] = 16 * MIB
+
     def __post_init__(self) -> None:
         if inspect.isfunction(self.interact) and not inspect.iscoroutinefunction(self.interact):
             name = self.interact.__name__
@@ -89,6 +90,8 @@ class Problem(Generic[Case]):
         except (Fault, ValueError) as error:
             line = _line_of_token(text, len(text.split()) - fields.remaining)
             raise InputError(f"{source}, line {line}: {error}") from None
+        except Exception as error:
+            raise InputError(f"{source}: read_case raised {explain(error)[0]}") from None
         return case
 
     def _measure(self, case: Case, data: bytes) -> int:
@@ -115,7 +118,7 @@ class Problem(Generic[Case]):
             await solver._see_out()
         except BaseException as error:
             cause = first_cause(error)
-            if isinstance(cause, trio.Cancelled | KeyboardInterrupt):
+            if is_interruption(cause):
                 raise
             if isinstance(cause, Fault):
                 return cause

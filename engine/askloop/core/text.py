@@ -1,6 +1,7 @@
 """Text from outside: reading files however they were saved, and quoting or keeping it safely."""
 
 import codecs
+import hashlib
 from pathlib import Path
 
 from askloop.core.errors import InputError
@@ -51,6 +52,10 @@ def shorten(text: str, width: int) -> str:
 
 def quote(token: object) -> str:
     return repr(shorten(str(token), 40))
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 class Excerpt:

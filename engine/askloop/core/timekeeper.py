@@ -7,9 +7,11 @@ from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from time import thread_time
+from typing import Any, ClassVar
 
 import trio
 
+from askloop.core.limits import Limits
 from askloop.core.seat import Seat
 from askloop.core.verdicts import Fault
 
@@ -21,7 +23,7 @@ _PATIENCE = 2.0  # seconds that a stopped coroutine may take to unwind
 class Pulse(ctypes.Structure):
     """Who is running now. In shared memory, it lets another process blame a step that hangs."""
 
-    _fields_ = (
+    _fields_: ClassVar[Any] = (
         ("seat", ctypes.c_int64),
         ("cpu_deadline", ctypes.c_double),  # on the clock of the loop's thread
         ("idle_left", ctypes.c_double),
@@ -80,7 +82,22 @@ class Timekeeper(trio.abc.Instrument):
     def excuse_collection(self, phase: str, details: dict[str, int]) -> None:
         """A full garbage collection walks every episode's objects, so nobody pays for it."""
         if details["generation"] == 2 and self.running is not None:
-            self.running.seat.cpu_seconds += thread_time() * (1 if phase == "start" else -1)
+            seat, starting = self.running.seat, phase == "start"
+            shift = -thread_time() if starting else thread_time()
+            self._started += shift
+            self._pulse.cpu_deadline += shift
+            self._pulse.seat = NOBODY if starting else seat.number
+
+    @contextmanager
+    def on_behalf_of(self, seat_number: int, limits: Limits) -> Iterator[None]:
+        """Show in the pulse who is to blame if this block, which never awaits, hangs."""
+        self._pulse.cpu_deadline = thread_time() + limits.time
+        self._pulse.idle_left = limits.idle
+        self._pulse.seat = seat_number
+        try:
+            yield
+        finally:
+            self._pulse.seat = NOBODY
 
     async def charge_idlers(self) -> None:
         """Sample who is asleep on their own turn. A late tick charges no more than a prompt one."""

@@ -1,5 +1,6 @@
 """How an episode can end."""
 
+import signal
 import traceback
 from dataclasses import dataclass
 from enum import StrEnum
@@ -61,6 +62,14 @@ def first_cause(error: BaseException) -> BaseException:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     return error
+
+
+def is_interruption(error: BaseException) -> bool:
+    """Whether the error came from outside the code that it passed through."""
+    ctrl_c_raises = callable(signal.getsignal(signal.SIGINT))
+    return isinstance(error, trio.Cancelled) or (
+        isinstance(error, KeyboardInterrupt) and ctrl_c_raises
+    )
 
 
 def explain(error: BaseException) -> tuple[str, str]:

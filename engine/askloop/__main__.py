@@ -1,0 +1,3 @@
+from askloop.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Where episodes are played: in the caller's loop, in worker processes, or on a cluster."""

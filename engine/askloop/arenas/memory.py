@@ -1,0 +1,69 @@
+"""A worker's guard on the memory of users' agents.
+
+They share one heap, so the worker as a whole may grow by one agent's limit. If it grows by more
+it dies, and the parent plays each suspect again alone. So no result is reported from a worker in
+which some agent could have been over its limit.
+"""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from askloop.arenas.vitals import OVERWEIGHT, Vitals
+from askloop.core.text import MIB
+from askloop.programs.survey import thread_status
+
+_ENGINE_SHARE = 48 * 1024  # for each live episode's own tasks, case and trace
+_IMPORT_ROOM = 4096 * MIB
+
+
+class MemoryGuard:
+    def __init__(self, vitals: Vitals) -> None:
+        self._vitals = vitals
+        self._process = psutil.Process()
+        self._limits: Counter[int] = Counter()  # of the live episodes that are guarded
+        self._floor = 0
+
+    @contextmanager
+    def guarding(self, limit_mib: int) -> Iterator[None]:
+        if not self._limits:
+            self._floor = self._reset_peak()
+        self._limits[limit_mib] += 1
+        self._publish()
+        yield
+        self._check()
+        self._limits -= Counter([limit_mib])
+        self._publish()
+
+    @contextmanager
+    def importing(self) -> Iterator[None]:
+        """What a module takes when it is imported belongs to no episode."""
+        self._check()
+        before = self._process.memory_info().rss
+        self._vitals.memory_ceiling = max(before, self._vitals.memory_ceiling) + _IMPORT_ROOM
+        yield
+        self._floor += self._reset_peak() - before
+        self._publish()
+
+    def _publish(self) -> None:
+        limits = self._limits
+        room = min(limits, default=0) * MIB + limits.total() * _ENGINE_SHARE
+        self._vitals.memory_ceiling = self._floor + room if limits else 0
+
+    def _check(self) -> None:
+        if self._limits and self._peak() > self._vitals.memory_ceiling:
+            os._exit(OVERWEIGHT)
+
+    def _peak(self) -> int:
+        if psutil.LINUX:
+            return 1024 * int(thread_status(Path("/proc/self")).get("VmHWM", 0))
+        return int(self._process.memory_info().rss)
+
+    def _reset_peak(self) -> int:
+        with suppress(OSError):
+            Path("/proc/self/clear_refs").write_text("5")
+        return self._peak()

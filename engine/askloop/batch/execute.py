@@ -1,0 +1,53 @@
+"""Playing a plan into a run folder."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from askloop.arenas.choice import DEFAULT_CONCURRENCY, open_arena
+from askloop.arenas.jobs import Watch
+from askloop.batch.plan import Plan
+from askloop.batch.resume import run_to_resume
+from askloop.core.errors import InputError
+from askloop.runs.records import Episode, episode_index
+from askloop.runs.writer import RunWriter, new_manifest
+
+
+def open_run(plan: Plan) -> RunWriter:
+    """A new run folder, or with `resume` the one to finish."""
+    options = plan.options
+    out = options.get("out") and options.base("out") / Path(options.get("out"))
+    traced = not options.get("no_trace")
+    manifest = new_manifest("run", plan.roster, plan.scenarios, plan.episodes, traced=traced)
+    if options.get("resume") and (path := run_to_resume(out, manifest)):
+        return RunWriter(path)
+    return RunWriter.create(out, manifest)
+
+
+async def execute(
+    plan: Plan,
+    writer: RunWriter,
+    on_episode: Callable[[Episode], object],
+    *,
+    default_jobs: int | None = None,
+    watch: Watch | None = None,
+) -> None:
+    """Play what the run lacks. `on_episode` hears of each episode, old or new, once it is stored.
+
+    With `watch`, episodes are played one at a time.
+    """
+    options, done = plan.options, bytearray(plan.episodes)
+    if watch and options.get("cluster"):
+        raise InputError("--show cannot watch episodes on a cluster")
+    writer.store_sources(plan.roster)
+    for episode in writer.recover():
+        done[episode_index(episode.episode)] = True
+        on_episode(episode)
+    async with open_arena(
+        plan.roster,
+        jobs=1 if watch else options.get("jobs", default_jobs),
+        concurrency=1 if watch else options.get("concurrency", DEFAULT_CONCURRENCY),
+        cluster=options.get("cluster"),
+        watch=watch,
+    ) as arena:
+        jobs = (job for job in plan.jobs() if not done[job.index])
+        await arena.play(jobs, lambda outcome: on_episode(writer.add(outcome)), done.count(0))

@@ -1,0 +1,73 @@
+"""Finding the run that a batch should finish, and refusing one that is not the same batch."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from askloop.core.errors import InputError
+from askloop.runs.reader import RUNS, Run, read_manifest, runs_newest_first
+from askloop.runs.records import MANIFEST, Manifest
+
+
+def run_to_resume(out: Path | None, wanted: Manifest) -> Path | None:
+    """None if `out` holds no run yet, as when the first attempt died before it began."""
+    if out is not None and not (out / MANIFEST).exists():
+        return None
+    path = out or _newest_of_batch(wanted)
+    stored = read_manifest(path)
+    if reason := _batch_difference(stored, wanted) or _source_difference(stored, wanted):
+        raise InputError(f"cannot resume {path}: {reason}")
+    return path
+
+
+def _newest_of_batch(wanted: Manifest) -> Path:
+    """The newest unfinished run of this batch, or else the newest finished one."""
+    finished, nearest = [], ""
+    for path in runs_newest_first():
+        with suppress(InputError):
+            if reason := _batch_difference(read_manifest(path), wanted):
+                nearest = nearest or f" (in the newest, {path}, {reason})"
+            elif sum(1 for _ in Run(path).episodes()) != wanted.episodes:
+                return path
+            else:
+                finished.append(path)
+    if not finished:
+        raise InputError(f"cannot resume: no run under {RUNS}/ is of this batch{nearest}")
+    return finished[0]
+
+
+def _batch_difference(stored: Manifest, wanted: Manifest) -> str | None:
+    if stored.command != wanted.command:
+        return f"it was made by `askloop {stored.command}`"
+    if stored.traced != wanted.traced:
+        return "the batch has changed: it differs in --no-trace"
+    if len(stored.batch) != len(wanted.batch):
+        return f"the batch has changed: it had {len(stored.batch)} scenarios"
+    for before, now in zip(stored.batch, wanted.batch, strict=True):
+        for key, was in msgspec.structs.asdict(before).items():
+            if key != "name" and was != getattr(now, key):
+                label = {"generated": "cases", "files": "case files"}.get(key, key)
+                detail = "" if key == "files" else f" was {was}, and is {getattr(now, key)}"
+                return f"the batch has changed: in {before.name}, {label}{detail or ' differ'}"
+    return None
+
+
+def _source_difference(stored: Manifest, wanted: Manifest) -> str | None:
+    """Files are compared by content, so a project may be moved between the attempts."""
+    for name, problem in wanted.problems.items():
+        if _without_roots(stored.problems.get(name)) != _without_roots(problem):
+            return f"the problem {name} has changed"
+    for name, solver in wanted.solvers.items():
+        if _without_roots(stored.solvers.get(name)) != _without_roots(solver):
+            return f"the solver {name} has changed"
+    if (was := stored.versions.get("askloop")) != wanted.versions["askloop"]:
+        return f"it was begun with askloop {was}"
+    return None
+
+
+def _without_roots(value: object) -> object:
+    if isinstance(value, msgspec.Struct):
+        fields = msgspec.structs.asdict(value).items()
+        return {k: _without_roots(v) for k, v in fields if k not in ("root", "build_error")}
+    return value

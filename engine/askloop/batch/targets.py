@@ -1,0 +1,83 @@
+"""What a target asks for: one problem, or the scenarios of a batch file."""
+
+import os
+import tomllib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from askloop.batch.options import SCENARIO_OPTIONS, Options
+from askloop.catalog import plugins
+from askloop.core.errors import InputError
+from askloop.core.problem import Problem
+from askloop.core.text import MIB, decode, read_bytes
+
+Target: TypeAlias = str | os.PathLike[str] | Problem[Any]
+
+DEFAULT_TARGET = "tour"
+BATCH_FILE_LIMIT = MIB
+
+
+@dataclass(frozen=True)
+class Request:
+    """One scenario, as it was asked for."""
+
+    problem: str | Problem[Any]
+    options: Options
+    base: Path = Path()
+    place: str = ""  # where it was written, for errors
+
+
+def requests_of(targets: Sequence[Target], overrides: Options) -> list[Request]:
+    return [r for target in targets or [DEFAULT_TARGET] for r in _requests_in(target, overrides)]
+
+
+def _requests_in(target: Target, overrides: Options) -> list[Request]:
+    if isinstance(target, Problem):
+        return [Request(target, overrides)]
+    name = os.fspath(target)
+    if name.lower().endswith(".toml"):
+        return _read_batch_file(Path(name), overrides)
+    if name not in plugins.problems() and name in plugins.batches():
+        return _read_batch_file(plugins.batches()[name], overrides)
+    return [Request(name, overrides)]
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put the place in front of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}" if place else str(error)) from None
+
+
+def _read_batch_file(path: Path, overrides: Options) -> list[Request]:
+    text = decode(read_bytes(path, BATCH_FILE_LIMIT), path)
+    with located(str(path)):
+        try:
+            document = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"not valid TOML: {error}") from None
+        tables = document.pop("scenario", [])
+        tables = [tables] if isinstance(tables, dict) else tables
+        if "scenarios" in document or "problem" in document:
+            raise InputError("start each scenario with a line [[scenario]]")
+        defaults = Options.check(document, base=path.parent)
+        if not (tables and isinstance(tables, list) and all(isinstance(t, dict) for t in tables)):
+            raise InputError("a batch needs at least one [[scenario]] table")
+
+    requests = []
+    for number, table in enumerate(tables, 1):
+        place = f"{path}, scenario {number}"
+        with located(place):
+            own = Options.check(
+                table, SCENARIO_OPTIONS | {"problem": str, "name": str}, path.parent
+            )
+            if own.get("problem") is None:
+                raise InputError("the key `problem` is missing")
+        options = defaults.overridden_by(own).overridden_by(overrides)
+        requests.append(Request(own.get("problem"), options, path.parent, place))
+    return requests

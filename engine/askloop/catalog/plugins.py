@@ -1,0 +1,27 @@
+"""What is installed. The built-in problems, agents and batches register as anyone's would."""
+
+from functools import cache
+from importlib import metadata, resources
+from pathlib import Path
+
+
+@cache
+def _group(name: str) -> dict[str, metadata.EntryPoint]:
+    return {entry.name: entry for entry in metadata.entry_points(group=f"askloop.{name}")}
+
+
+def problems() -> dict[str, metadata.EntryPoint]:
+    return _group("problems")
+
+
+def agents(problem: str) -> dict[str, metadata.EntryPoint]:
+    """Entry points named `PROBLEM.AGENT`, by the agent's name."""
+    prefix = f"{problem}."
+    entries = _group("agents").items()
+    return {name.removeprefix(prefix): entry for name, entry in entries if name.startswith(prefix)}
+
+
+def batches() -> dict[str, Path]:
+    """The `.toml` files of each registered package."""
+    folders = [Path(str(resources.files(entry.value))) for entry in _group("batches").values()]
+    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}

@@ -1,0 +1,49 @@
+"""Where a problem comes from, in a form that a worker or a later command can load again."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from askloop.catalog import plugins
+from askloop.catalog.modules import import_bundle
+from askloop.core.errors import InputError, unknown
+from askloop.core.problem import Problem
+from askloop.core.verdicts import explain
+from askloop.programs.bundle import Bundle
+
+
+class ProblemSource(msgspec.Struct, frozen=True, omit_defaults=True):
+    kind: Literal["installed", "file", "object"]
+    target: str  # as the user gave it
+    bundle: Bundle | None = None
+
+
+def find_problem(target: str, base: Path = Path()) -> ProblemSource:
+    """What a name or a path stands for. A relative path starts from `base`."""
+    if target in plugins.problems():
+        return ProblemSource("installed", target)
+    path = base / target
+    if path.suffix == ".py":
+        return ProblemSource("file", target, Bundle.gather(path).keep())
+    raise unknown("problem", target, [*plugins.problems(), *plugins.batches()])
+
+
+def load_problem(source: ProblemSource) -> Problem[Any]:
+    if source.kind == "object":
+        raise InputError(f"the problem {source.target!r} was a Python object, which is not stored")
+    if source.kind == "installed" and source.target not in plugins.problems():
+        raise InputError(f"the problem {source.target!r} is not installed")
+    try:
+        if source.bundle:
+            candidates = vars(import_bundle(source.bundle))
+        else:
+            candidates = {"problem": plugins.problems()[source.target].load()}
+    except InputError as error:
+        raise InputError(f"{source.target}: {error}") from None
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{source.target} did not load: {explain(error)[0]}") from None
+    problems = {name: value for name, value in candidates.items() if isinstance(value, Problem)}
+    if "problem" not in problems and len(problems) != 1:
+        raise InputError(f"{source.target} must define `problem = askloop.Problem(...)`")
+    return problems.get("problem") or problems.popitem()[1]

@@ -1,0 +1,6 @@
+def new() -> None:
+    raise NotImplementedError
+
+
+def check() -> None:
+    raise NotImplementedError

@@ -1,0 +1,71 @@
+"""The `askloop` command: its subcommands, and the exit status of each way to end."""
+
+import os
+import signal
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+from askloop.cli import authoring, browse, compare, logs, replay, report, run, stdio, stress
+from askloop.cli.terminal import Status, complain
+from askloop.core.errors import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(run.run)
+app.command()(stress.stress)
+app.command()(logs.logs)
+app.command()(replay.replay)
+app.command()(compare.compare)
+app.command()(report.report)
+app.command()(stdio.solve)
+app.command()(stdio.judge)
+app.command("list")(browse.list_)
+app.command()(browse.gen)
+app.command()(authoring.new)
+app.command()(authoring.check)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib import metadata
+
+        print("askloop", metadata.version("askloop"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """Run, stress-test and inspect solvers of interactive problems.
+
+    Exit status: 0 all accepted, 1 a solver failed, 2 bad usage or input, 3 a judge error or an
+    internal one, 130 interrupted.
+    """
+
+
+def main() -> None:
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # starting its threads costs more than they save
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="askloop")
+    except InputError as error:
+        complain(f"error: {error}")
+        sys.exit(Status.BAD_INPUT)
+    except KeyboardInterrupt:
+        sys.exit(Status.INTERRUPTED)
+    except Exception:
+        complain(f"internal error; please report it\n{traceback.format_exc()}")
+        sys.exit(Status.JUDGE_ERROR)

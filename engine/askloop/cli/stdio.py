@@ -1,0 +1,100 @@
+"""`askloop solve` and `askloop judge`: one side of a dialogue, for someone else's other side."""
+
+import math
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from askloop.cli import flags
+from askloop.cli.terminal import Status, complain, number
+from askloop.core.errors import InputError
+
+if TYPE_CHECKING:
+    from askloop.core.seat import Seat
+
+_LINGER_SECONDS = 1.0  # for a runner that keeps our stdin open after the solver is done
+
+
+def solve(
+    problem: flags.ProblemName,
+    solver: Annotated[
+        str, Option("--solver", "-s", metavar="S", help="A built-in agent, or FILE.py:FUNCTION.")
+    ] = "best",
+    seed: Annotated[
+        int, Option(metavar="S", envvar="ASKLOOP_SEED", min=0, help="The agent's seed.")
+    ] = 0,
+) -> None:
+    """Be the solver, on stdin and stdout."""
+    import trio
+
+    from askloop.catalog.problems import find_problem, load_problem
+    from askloop.catalog.solvers import find_solvers, load_player, prepared
+    from askloop.core.episode import take_turns
+    from askloop.core.events import SILENT_LOG
+    from askloop.core.limits import Limits
+    from askloop.core.link import open_link
+    from askloop.core.seat import Seat
+    from askloop.core.timekeeper import keeping_time
+    from askloop.core.transcript import Transcript
+    from askloop.programs.stdio import Stdio
+
+    stdio = Stdio()
+    rules = load_problem(find_problem(problem))
+    source, *others = find_solvers(solver, rules)
+    if others or source.kind == "program":
+        raise InputError(f"{solver} is not an agent; give a built-in one, or FILE.py:FUNCTION")
+    player = load_player(prepared(source), rules)
+    own_end, stdio_end = open_link()
+    seat = Seat(0, own_end, seed, Limits(time=math.inf), Transcript(SILENT_LOG, 0))
+
+    async def converse() -> None:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(stdio.relay, stdio_end, 0)
+            async with keeping_time():
+                await take_turns(player, seat)
+
+    stdio.run(converse)
+    if stdio_end.peer_ending and (fault := stdio_end.peer_ending.fault):
+        complain(f"{seat.stderr}{fault.message}")
+        raise Exit(Status.FAILED)
+
+
+def judge(
+    problem: flags.ProblemName,
+    case_file: Annotated[Path, Argument(metavar="CASE_FILE", help="The hidden case.")],
+    seed: flags.Seed = None,
+    query_limit: flags.QueryLimit = None,
+) -> None:
+    """Be the interactor, on stdin and stdout.
+
+    The verdict goes to stderr, and sets the exit status.
+    """
+    from askloop.batch.plan import limits_of
+    from askloop.catalog.problems import find_problem, load_problem
+    from askloop.core.episode import Result, play
+    from askloop.core.events import SILENT_LOG
+    from askloop.core.text import read_bytes
+    from askloop.core.timekeeper import keeping_time
+    from askloop.programs.stdio import Stdio
+
+    stdio = Stdio()
+    options = flags.checked(seed=seed, query_limit=query_limit)
+    rules = load_problem(find_problem(problem))
+    case = rules._parse(read_bytes(case_file, rules._case_limit), str(case_file))
+    limits = limits_of(options, rules)
+
+    async def outsider(seat: "Seat") -> None:
+        await stdio.relay(seat.end, 0 if os.isatty(sys.stdin.fileno()) else _LINGER_SECONDS)
+
+    async def converse() -> Result:
+        async with keeping_time():
+            return await play(rules, case, outsider, seed=seed or 0, limits=limits, log=SILENT_LOG)
+
+    result = stdio.run(converse)
+    account = result.transcript
+    figures = f"score {result.score:g}, {account.queries:,} queries, cost {number(account.cost)}"
+    complain(f"{result.verdict}: {result.message or figures}")
+    raise Exit(Status.of([result.verdict]))

@@ -1,0 +1,2 @@
+def stress() -> None:
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""Programs: building them, running them under limits, and pumping their pipes."""

@@ -1,0 +1,58 @@
+"""A program as the solver of an episode."""
+
+import re
+
+import trio
+
+from askloop.core.seat import Seat
+from askloop.core.text import shorten
+from askloop.core.verdicts import Fault, Verdict
+from askloop.programs.build import Executable, Program
+from askloop.programs.languages import JAVA, PYTHON, flush_hint
+from askloop.programs.process import Exit
+from askloop.programs.pump import Pump, scratch_folder, start
+
+_FAREWELL_SECONDS = 0.1
+_AGENT = re.compile(rb"^async def (\w+)\(\s*\w+[^,)]*\)", re.MULTILINE)
+
+
+async def run_program(executable: Executable, seat: Seat) -> None:
+    end, hint = seat.end, flush_hint(executable.program.language)
+    standoff = Fault(Verdict.ILE, f"the solver and the judge both wait to read; {hint}")
+    end.on_standoff = lambda: end.close(standoff)
+    with scratch_folder() as folder:
+        try:
+            process = start(executable, seat, folder)
+        except OSError as error:
+            raise Fault(Verdict.RE, f"the solver could not start: {error.strerror}") from None
+        with process:
+            pump = Pump(process, seat, hint)
+            try:
+                ending = await pump.run()
+            finally:
+                if process.exit is None and end.peer.closed and not end.closed:
+                    # The verdict is in. Let the program read a refusal and finish its stderr.
+                    with trio.move_on_after(_FAREWELL_SECONDS, shield=True):
+                        await pump.serve()
+                pump.stop()
+    if ending.code:
+        raise _crash(executable.program, ending, seat)
+    if not pump.spoke and (agent := _agent_in(executable.program)):
+        advice = f"it defines an agent, so give it as FILE.py:NAME ({agent})"
+        raise Fault(Verdict.WA, f"the solver printed nothing; {advice}")
+
+
+def _crash(program: Program, ending: Exit, seat: Seat) -> Fault:
+    stderr = str(seat.stderr).strip()
+    if program.language is JAVA and "java.lang.OutOfMemoryError" in stderr:
+        return seat.limits.memory_fault()  # the heap's ceiling is that limit
+    last_words = f": {shorten(stderr.splitlines()[-1].strip(), 200)}" if stderr else ""
+    return Fault(Verdict.RE, f"the solver {ending}{last_words}")
+
+
+def _agent_in(program: Program) -> str | None:
+    if program.language is not PYTHON or program.command:
+        return None
+    main = program.bundle.main
+    found = _AGENT.search(program.bundle.read()[main])
+    return found and f"{main}:{found[1].decode()}"

@@ -1,0 +1,1 @@
+"""Run folders: their format, writing them, and reading them back."""

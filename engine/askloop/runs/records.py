@@ -1,0 +1,116 @@
+"""What a run folder holds, other than events. Changing these changes the format."""
+
+from typing import Any
+
+import msgspec
+
+from askloop.catalog.problems import ProblemSource
+from askloop.catalog.solvers import SolverSource
+from askloop.core.limits import Limits
+from askloop.core.verdicts import Verdict
+
+FORMAT_VERSION = 1
+MANIFEST, EPISODES = "manifest.json", "episodes.jsonl"
+TRACES, CASES, SOURCES = "traces", "cases", "solvers"
+
+RECORD_FIELDS = (
+    *("episode", "problem", "solver", "case", "family", "size", "seed"),
+    *("verdict", "score", "queries", "cost", "cpu_seconds", "message"),
+)
+
+
+class Span(msgspec.Struct, frozen=True):
+    """Where an episode's events lie: whole zstd frames, in a file under `traces/`."""
+
+    file: str
+    offset: int
+    length: int
+
+    @property
+    def end(self) -> int:
+        return self.offset + self.length
+
+
+class Episode(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The record of one finished episode: a line of `episodes.jsonl`."""
+
+    episode: str
+    problem: str
+    solver: str
+    case: str
+    family: str | None
+    size: int
+    seed: int
+    verdict: Verdict
+    score: float
+    queries: int
+    cost: float
+    cpu_seconds: float
+    message: str
+    score_unbounded: float | None = None
+
+    scenario: str
+    repeat: int = 0
+    phases: dict[str, float] = {}  # cost by phase
+    case_hash: str
+    case_seed: int | None = None
+    params: dict[str, int] = {}
+    limits: Limits
+    columns: dict[str, str] = {}  # the types of the queries' own fields
+    trace: Span | None = None
+
+    def record(self) -> dict[str, Any]:
+        """The fields that `--json` prints."""
+        record = {name: getattr(self, name) for name in RECORD_FIELDS}
+        if self.score_unbounded is not None:
+            record["score_unbounded"] = self.score_unbounded
+        return record
+
+
+class Scenario(msgspec.Struct, frozen=True, kw_only=True):
+    """A problem, its solvers and its cases, with every default filled in."""
+
+    name: str
+    problem: str
+    version: int  # of the problem's rules
+    solvers: list[str]
+    files: list[tuple[str, str]]  # the name and hash of each given case
+    families: list[str]
+    params: dict[str, int]
+    generated: int
+    seed: int
+    repeat: int
+    limits: Limits
+
+    @property
+    def episodes(self) -> int:
+        return (len(self.files) + self.generated) * self.repeat * len(self.solvers)
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    format: int
+    command: str  # what made the run: run, stress or replay
+    created: str
+    versions: dict[str, str]
+    traced: bool
+    episodes: int | None  # how many a finished run holds, if that was known at the start
+    batch: list[Scenario]
+    problems: dict[str, ProblemSource]
+    solvers: dict[str, SolverSource]
+
+
+class Outcome(msgspec.Struct, frozen=True):
+    """All that comes back from playing an episode."""
+
+    episode: Episode
+    frames: bytes = b""  # the compressed events
+    plain_size: int = 0
+    case: bytes | None = None  # the case file, if it was given or the episode failed
+
+
+def episode_id(index: int) -> str:
+    return f"e{index + 1}"
+
+
+def episode_index(episode: str) -> int:
+    return int(episode.removeprefix("e")) - 1

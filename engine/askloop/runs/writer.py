@@ -1,0 +1,189 @@
+"""Writing a run folder. One process does, and a record goes in only after all that it points to.
+
+So whenever the writer dies, the records are the truth, and resuming cuts off the rest.
+"""
+
+import fcntl
+import itertools
+import os
+import platform
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from importlib import metadata
+from io import FileIO
+from pathlib import Path
+
+import msgspec
+
+from askloop.catalog.roster import Roster
+from askloop.core.errors import InputError
+from askloop.core.text import MIB
+from askloop.runs.reader import RUNS, decode_episode
+from askloop.runs.records import (
+    CASES,
+    EPISODES,
+    FORMAT_VERSION,
+    MANIFEST,
+    SOURCES,
+    TRACES,
+    Episode,
+    Manifest,
+    Outcome,
+    Scenario,
+    Span,
+)
+
+_TRACE_FILE_BYTES = 32 * MIB  # before compression; several files let SQL use several cores
+_DRAFT = ".draft"
+
+
+def new_manifest(
+    command: str, roster: Roster, batch: Sequence[Scenario], episodes: int | None, *, traced: bool
+) -> Manifest:
+    versions = {name: metadata.version(name) for name in ("askloop", "numpy")}
+    return Manifest(
+        format=FORMAT_VERSION,
+        command=command,
+        created=datetime.now().astimezone().isoformat(timespec="seconds"),
+        versions={**versions, "python": platform.python_version()},
+        traced=traced,
+        episodes=episodes,
+        batch=list(batch),
+        problems=roster.problems,
+        solvers=roster.solvers,
+    )
+
+
+class RunWriter:
+    """Use it as a context manager. While it is open, no other writer can have the folder."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._files = ExitStack()
+        self._trace: FileIO | None = None
+        self._plain_size = 0
+        lock = os.open(path, os.O_RDONLY)
+        self._files.callback(os.close, lock)
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self._files.close()
+            raise InputError(f"another process is writing {path}") from None
+        self._records = self._files.enter_context(FileIO(path / EPISODES, "a"))
+
+    @classmethod
+    def create(cls, out: Path | None, manifest: Manifest) -> "RunWriter":
+        """A new run in `out`, which must be missing or empty, or else under `runs/`."""
+        try:
+            writer = cls(_new_folder() if out is None else _claim(out))
+            _write_whole(writer.path / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
+        except OSError as error:
+            raise InputError(f"cannot write a run in {out or RUNS}: {error.strerror}") from None
+        return writer
+
+    def __enter__(self) -> "RunWriter":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._files.close()
+        if self._trace:
+            self._trace.close()
+
+    def store_sources(self, roster: Roster) -> None:
+        with self._explaining_errors():
+            for bundle in roster.bundles():
+                if bundle.files:
+                    bundle.save(self.path / SOURCES / bundle.digest)
+
+    def add(self, outcome: Outcome) -> Episode:
+        episode = outcome.episode
+        with self._explaining_errors():
+            if outcome.case is not None:
+                path = self.path / CASES / f"{episode.case_hash}.in"
+                if not path.exists():
+                    _write_whole(path, outcome.case)
+            if outcome.frames:
+                episode = msgspec.structs.replace(episode, trace=self._add_trace(outcome))
+            _write_all(self._records, msgspec.json.encode(episode) + b"\n")
+        return episode
+
+    def recover(self) -> Iterator[Episode]:
+        """Yield the episodes that are whole, then cut off everything after them."""
+        traces = {path.name: path for path in (self.path / TRACES).glob("*.jsonl.zst")}
+        sizes = {name: path.stat().st_size for name, path in traces.items()}
+        ends, whole = dict.fromkeys(traces, 0), 0
+        with (self.path / EPISODES).open("rb") as records:
+            for line in records:
+                try:
+                    episode = decode_episode(line)
+                except (msgspec.DecodeError, UnicodeDecodeError):
+                    break
+                span = episode.trace
+                if not line.endswith(b"\n") or (span and span.end > sizes.get(span.file, -1)):
+                    break
+                if span:
+                    ends[span.file] = span.end
+                whole += len(line)
+                yield episode
+        self._records.truncate(whole)
+        for name, end in ends.items():
+            if end:
+                os.truncate(traces[name], end)
+            else:
+                traces[name].unlink()
+
+    def _add_trace(self, outcome: Outcome) -> Span:
+        if self._trace is None or self._plain_size >= _TRACE_FILE_BYTES:
+            if self._trace:
+                self._trace.close()
+            (self.path / TRACES).mkdir(exist_ok=True)
+            paths = (self.path / TRACES / f"{number:05}.jsonl.zst" for number in itertools.count(1))
+            self._trace = FileIO(next(path for path in paths if not path.exists()), "x")
+            self._plain_size = 0
+        span = Span(Path(str(self._trace.name)).name, self._trace.tell(), len(outcome.frames))
+        _write_all(self._trace, outcome.frames)
+        self._plain_size += outcome.plain_size
+        return span
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            advice = "what finished is kept, and --resume does the rest"
+            raise InputError(f"cannot write to {self.path}: {error.strerror}; {advice}") from None
+
+
+def _new_folder() -> Path:
+    RUNS.mkdir(exist_ok=True)
+    stamp = datetime.now().strftime("%Y%m%d-%H%M%S")
+    for attempt in itertools.count(1):
+        path = RUNS / (stamp if attempt == 1 else f"{stamp}-{attempt}")
+        try:
+            path.mkdir()
+            break
+        except FileExistsError:
+            continue
+    return path
+
+
+def _claim(out: Path) -> Path:
+    if (out / MANIFEST).exists():
+        raise InputError(f"{out} already holds a run; choose another --out, or use --resume")
+    out.mkdir(parents=True, exist_ok=True)
+    # A writer that died before its manifest was whole leaves just these behind.
+    if any(p.name != _DRAFT and (p.name != EPISODES or p.stat().st_size) for p in out.iterdir()):
+        raise InputError(f"{out} is not empty; choose another --out")
+    return out
+
+
+def _write_whole(path: Path, data: bytes) -> None:
+    path.parent.mkdir(exist_ok=True)
+    (draft := path.with_name(_DRAFT)).write_bytes(data)
+    draft.replace(path)
+
+
+def _write_all(file: FileIO, data: bytes) -> None:
+    while data:
+        data = data[file.write(data) :]
