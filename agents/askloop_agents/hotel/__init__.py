@@ -1,7 +1,6 @@
 """Agents for Hotel."""
 
+from askloop_agents.hotel.agent import best
 from askloop_agents.hotel.editorial import textbook
-
-best = textbook
 
 __all__ = ["best", "textbook"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from numpy.random import Generator
 
 from askloop import Rows
@@ -164,7 +165,7 @@ def _with_tail(teleports: Teleports, length: int, root: int = 0) -> Teleports:
 def _with_trees(rng: Generator, teleports: Teleports, n: int, roots: int) -> Teleports:
     """Grow to n rooms. Each new one leads to one of the first `roots`, or to an earlier new one."""
     parents = [*range(roots), *range(len(teleports), n)]
-    picks = rng.integers(0, range(roots, len(parents))) if len(teleports) < n else []
+    picks = rng.integers(0, np.arange(roots, len(parents)))
     return teleports + [parents[pick] for pick in picks]
 
 

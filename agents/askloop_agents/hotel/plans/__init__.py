@@ -1,0 +1,1 @@
+"""The estimates, which make `best` cheap. Nothing here decides that a room is own or foreign."""

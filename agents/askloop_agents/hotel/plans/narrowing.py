@@ -1,0 +1,88 @@
+"""Shrinking the candidates by return tests, for as long as that is cheaper than a walk."""
+
+from math import lcm
+
+from askloop_agents.hotel.plans.chain import chain_length, looks_all_own
+from askloop_agents.hotel.plans.tally import Tally
+from askloop_agents.hotel.plans.twins import TwinWatch
+from askloop_agents.hotel.prices import cheapest_walk, query_price
+from askloop_agents.hotel.proofs.candidates import Candidates
+from askloop_agents.hotel.proofs.length import largest_divisors
+
+DISCOUNT = 0.8  # a walk sorts some tail rooms for free, so dropping one saves less than it seems
+
+
+async def narrow(candidates: Candidates) -> None:
+    judge, n, length = candidates.oracle.judge, candidates.oracle.n, candidates.length
+    if not candidates.surplus or cheapest_walk(length, n).price < n * query_price(1, length):
+        return
+
+    judge.phase("filter")
+    watch = TwinWatch(candidates)
+    cut_short = await _filter(candidates, watch)
+    if cut_short or (candidates.surplus >= length and await watch.likely()):
+        judge.log.info("twin suspected", filtered=watch.passes.trials, passed=watch.passes.hits)
+    elif candidates.surplus:
+        judge.phase("drop short cycles")
+        await _drop_short_cycles(candidates, watch.measured)
+
+
+async def _filter(candidates: Candidates, watch: TwinWatch) -> bool:
+    """Filter the rooms. True if a likely twin made it best to stop early."""
+    oracle, n, length = candidates.oracle, candidates.oracle.n, candidates.length
+    links = chain_length(length, n)
+    # Given a walk, a room that fails makes it cheaper, and a room of the own cycle is a waste.
+    saving = DISCOUNT * (cheapest_walk(length, n).price - cheapest_walk(length, n - 1).price)
+    waste = query_price(1, length) * length / n
+
+    queue = oracle.shuffled(candidates.rooms - {candidates.anchor})
+    while queue and candidates.surplus:
+        room = queue.pop()
+        passed = await candidates.filter(room)
+        watch.note(room, passed)
+        if not passed and n - length - len(candidates.failed) == links > 0:
+            await _bet_on_chain(candidates, queue)
+
+        hoped_failure_rate = (len(candidates.failed) + 2) / (watch.passes.trials + 4)
+        worthwhile = min(hoped_failure_rate, 1 - 2 * length / n) * saving > waste
+        if not worthwhile and watch.crowded() and await watch.likely():
+            return True
+    return False
+
+
+async def _bet_on_chain(candidates: Candidates, queue: list[int]) -> None:
+    """Filter the queue onto the chain. Rooms that stay are queued for the plain filter."""
+    if await looks_all_own(candidates):
+        for room in queue:
+            if candidates.surplus:
+                await candidates.filter_onto_chain(room)
+        queue[:] = [room for room in queue if room in candidates.rooms]
+        candidates.oracle.judge.log.info("rooms chained", count=len(candidates.chain))
+
+
+async def _drop_short_cycles(candidates: Candidates, measured: set[int]) -> None:
+    """Try the tests for cycles shorter than L, always the one that has caught the most."""
+    tallies = {steps: Tally(0.3, 1) for steps in _short_cycle_tests(candidates)}
+    suspects = candidates.oracle.shuffled(candidates.rooms - measured - {candidates.anchor})
+    untried = {room: set(tallies) for room in suspects}  # the room that has waited longest first
+    while candidates.surplus and tallies:
+        steps = max(tallies, key=lambda steps: tallies[steps].rate)
+        room = next((room for room, tests in untried.items() if steps in tests), None)
+        if room is None:
+            del tallies[steps]
+            continue
+        tests = untried.pop(room) - {steps}
+        dropped = await candidates.drop_if_back_in(room, steps)
+        tallies[steps].add(dropped)
+        if tests and not dropped:
+            untried[room] = tests
+
+
+def _short_cycle_tests(candidates: Candidates) -> list[int]:
+    """The fewest step counts that cover each divisor of L for which a cycle has room."""
+    longest = candidates.oracle.n - len(candidates.failed) - candidates.length
+    tests = {
+        lcm(*(length for length in range(1, longest + 1) if divisor % length == 0))
+        for divisor in largest_divisors(candidates.length)
+    }
+    return sorted(steps for steps in tests if all(other % steps for other in tests - {steps}))

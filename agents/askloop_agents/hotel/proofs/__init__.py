@@ -1,0 +1,1 @@
+"""The deductions, which make `best` right."""
