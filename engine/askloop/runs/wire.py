@@ -1,0 +1,44 @@
+"""The protocol lines that events stand for."""
+
+from typing import Any, Literal, NamedTuple
+
+from askloop.core.events import RESERVED_KEYS, Event
+
+
+class WireLine(NamedTuple):
+    speaker: Literal["solver", "judge"]
+    text: str
+    whole: bool = True  # False where the trace kept only the head of a long line
+
+
+def wire_lines(event: Event) -> list[WireLine]:
+    """What was said in an expanded event, if anything. A set may be in another order than sent."""
+    match event["event"]:
+        case "opening" | "remark":
+            return _judge_lines(event["line"])
+        case "fault":
+            return [WireLine("solver", event["line"])]
+        case "query" | "answer":
+            text = " ".join(filter(None, map(_spread, line_fields(event))))
+            said = WireLine("solver", text, whole=not is_clipped(event))
+            return [said, *_judge_lines(event.get("reply"))]
+    return []
+
+
+def line_fields(event: Event) -> list[Any]:
+    """The values that make up the line of a query or an answer, in order."""
+    if is_clipped(event):
+        return [event["line"]]
+    return [value for name, value in event.items() if name not in RESERVED_KEYS]
+
+
+def is_clipped(event: Event) -> bool:
+    return "length" in event and type(event.get("line")) is type(event.get("hash")) is str
+
+
+def _judge_lines(said: object) -> list[WireLine]:
+    return [] if said is None else [WireLine("judge", line) for line in str(said).split("\n")]
+
+
+def _spread(value: object) -> str:
+    return " ".join(map(str, value)) if isinstance(value, list) else str(value)
