@@ -3,6 +3,8 @@
 from askloop import Param, Problem
 from askloop_scenarios.hotel import rules
 from askloop_scenarios.hotel.families import FAMILIES
+from askloop_scenarios.hotel.picture import picture
+from askloop_scenarios.hotel.variation import mutate, shrink
 
 problem = Problem(
     name="hotel",
@@ -18,4 +20,7 @@ problem = Problem(
         "copies": Param(1, rules.MAX_N, "how many cycles have that length"),
     },
     size=len,
+    shrink=shrink,
+    mutate=mutate,
+    picture=picture,
 )

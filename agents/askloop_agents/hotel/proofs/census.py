@@ -80,6 +80,7 @@ class Census:
         Each twin is marked by `arc` rooms in a row, which strides of `arc` cannot step over.
         """
         oracle, length = self.oracle, self.length
+        assert arc <= length
         twins = 0
         marks: list[int] = []
         for room in rooms:
