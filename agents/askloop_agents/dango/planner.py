@@ -1,0 +1,85 @@
+"""Which test to run next: the safest dangos, as many as make it an even bet.
+
+Suspects are left alone. To find a last copy while many spares remain would pay for a fact that the
+answer does not need, and in the end most suspects are taken in batches, never confirmed.
+"""
+
+from typing import NamedTuple
+
+from numpy.random import Generator
+
+from askloop_agents.dango.beliefs import Beliefs
+from askloop_agents.dango.clauses import Columns
+from askloop_agents.dango.deductions import Dangos, Move, Peel
+from askloop_agents.dango.prior import TINY
+
+_WORST_DROP_HAZARD = 0.6  # past this, take instead; any lower sends more indices for no gain
+_PASS_CHANCE = 0.48
+_JITTER = 0.25  # shuffles near ties, so that the members of a failed batch part ways
+_TESTS_PER_ROUND = 4
+_SHARE_PER_ROUND = 0.015  # of the undecided; once that many are tested, the beliefs are stale
+_FINE_STEPS = 32
+_MAX_DEPTH = 30
+
+
+class Batch(NamedTuple):
+    columns: Columns
+    free_dangos: float
+    """How many of them are free, on average, if the test passes."""
+    spoiled: float
+    """The chance that a free member is turned bad by the members before it."""
+
+
+class Planner:
+    """Works in rounds: one sweep of the beliefs, then a few tests of one move."""
+
+    def __init__(self, pool: Dangos, copies: int, rng: Generator) -> None:
+        self._beliefs = Beliefs(pool, copies)
+        self._rng = rng
+        self._start_round()
+
+    def suggest(self, peel: Peel) -> tuple[Move, Dangos]:
+        """A move, and one or more undecided dangos to test for it."""
+        if self._tests == _TESTS_PER_ROUND or self._tested > _SHARE_PER_ROUND * len(self._hazard):
+            self._beliefs.sweep()
+            self._start_round()
+        # A test of one dango always decides it, so this cap ends a peel whatever the estimates.
+        stuck = self._beliefs.clauses[self._move].depth >= _MAX_DEPTH
+        self._batch = self._grow_batch(1 if stuck else peel.room[self._move])
+        return self._move, self._beliefs.dangos[self._batch.columns]
+
+    def observe(self, passed: bool) -> None:
+        """Learn how the test just suggested came out."""
+        batch = self._batch
+        if passed:
+            self._beliefs.passed(self._move, batch.columns, batch.free_dangos)
+        else:
+            self._beliefs.failed(self._move, batch.columns, batch.spoiled)
+        self._tests += 1
+        self._tested += len(batch.columns)
+
+    def _start_round(self) -> None:
+        self._move, self._hazard = Move.DROP, self._beliefs.hazard(Move.DROP)
+        if self._hazard.min() > _WORST_DROP_HAZARD:
+            self._move, self._hazard = Move.TAKE, self._beliefs.hazard(Move.TAKE)
+        self._freedom = self._beliefs.freedom()
+        jitter = self._rng.uniform(1, 1 + _JITTER, len(self._hazard))
+        self._safest_first = (self._hazard * jitter).argsort()
+        self._tests = self._tested = 0
+
+    def _grow_batch(self, room: int) -> Batch:
+        candidates = self._safest_first[self._tested : self._tested + room]
+        size, pass_chance, free_dangos, spoiled, all_spoiled = 0, 1.0, 0.0, 0.0, 0.0
+        while size < len(candidates) and pass_chance > _PASS_CHANCE:
+            # Neighbours in the order are alike, so in a large batch one speaks for several.
+            alike = min(1 + size // _FINE_STEPS, len(candidates) - size)
+            column = candidates.item(size)
+            safe, freedom = 1 - self._hazard.item(column), self._freedom.item(column)
+            with_them = pass_chance * (safe - freedom * spoiled) ** alike
+            if size and _PASS_CHANCE - with_them > pass_chance - _PASS_CHANCE:
+                break
+            size, pass_chance = size + alike, with_them
+            all_spoiled += alike * spoiled
+            free_dangos += alike * freedom / (safe + TINY)
+            spoiled = self._beliefs.prior.spoiled(self._move, free_dangos)
+        return Batch(candidates[:size], free_dangos, all_spoiled / size)
