@@ -22,6 +22,10 @@ def agents(problem: str) -> dict[str, metadata.EntryPoint]:
 
 
 def batches() -> dict[str, Path]:
-    """The `.toml` files of each registered package."""
-    folders = [Path(str(resources.files(entry.value))) for entry in _group("batches").values()]
-    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
+    return {path.stem: path for path in files("batches") if path.suffix == ".toml"}
+
+
+def files(group: str) -> list[Path]:
+    """The files of each package that is registered in this group."""
+    folders = [Path(str(resources.files(entry.value))) for entry in _group(group).values()]
+    return [path for folder in folders for path in sorted(folder.iterdir())]

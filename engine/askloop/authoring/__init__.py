@@ -1,0 +1,1 @@
+"""Starting a problem or a solver, and checking a problem."""

@@ -1,0 +1,156 @@
+"""The contract that every problem should keep, tried out."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from askloop.arenas.choice import open_arena
+from askloop.arenas.jobs import Arena, Job
+from askloop.authoring import pests
+from askloop.batch.options import Options
+from askloop.batch.plan import limits_of, solvers_of
+from askloop.catalog.cases import Case, case_bytes, given_cases, read_case, sizes_at
+from askloop.catalog.roster import Roster
+from askloop.catalog.solvers import builtin_agents
+from askloop.core import seeds
+from askloop.core.errors import InputError
+from askloop.core.messages import rows_to_bytes
+from askloop.core.problem import Problem
+from askloop.core.verdicts import Verdict, explain
+from askloop.runs.frames import lines_in
+from askloop.runs.records import Outcome, episode_index
+
+_SCALES = (0.0, 0.25, 0.5, 0.75, 1.0)
+_SEEDS_PER_SCALE = 3
+_PEST_EPISODES = 40
+_CANDIDATES = 20
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    passed: bool | None  # None if there was nothing to try
+    detail: str
+
+
+class Checker:
+    def __init__(self, problem: Problem[Any], roster: Roster, options: Options) -> None:
+        self._problem = problem
+        self._roster = roster
+        self._limits = limits_of(options, problem)
+        self._seed = options.get("seed", 0)
+        named = options.get("solvers") or options.get("cmds") or "best" in builtin_agents(problem)
+        self._references = solvers_of(options, problem, roster) if named else []
+        self._cases = given_cases(problem, [*map(Path, options.get("inputs", []))])
+        self._cases += [read_case(problem, path, name) for name, path in problem.tests.items()]
+        if not self._cases and not problem.families:
+            raise InputError(f"{problem.name} has no families and no tests; give --input")
+
+    async def run(self, report: Callable[[Finding], object], jobs: int) -> None:
+        report(self._families_are_legal())
+        report(self._extras_work())
+        pest_names = {check: self._roster.add_solver(a) for check, a in pests.NEVER_RIGHT.items()}
+        prober = self._roster.add_solver(pests.edge_values)
+        async with open_arena(self._roster, jobs=jobs) as arena:
+            for finding in await self._references_pass(arena):
+                report(finding)
+            for check, pest in pest_names.items():
+                report(await self._never(arena, check, pest, (Verdict.AC, Verdict.JE)))
+            report(await self._never(arena, "an edge value", prober, (Verdict.JE,)))
+
+    def _families_are_legal(self) -> Finding:
+        """Also gathers one case of each family and scale, for the checks that follow."""
+        check, problem, count = "families give legal cases, the same for a seed", self._problem, 0
+        for scale, turn, family in itertools.product(
+            _SCALES, range(_SEEDS_PER_SCALE), problem.families
+        ):
+            params = sizes_at(problem, family, scale)
+            name = " ".join([family, *(f"{key}={value}" for key, value in params.items())])
+            case = Case(name, family, params, seeds.derive(self._seed, family, scale, turn))
+            try:
+                problem._parse(data := case_bytes(problem, case), name)
+                if data != case_bytes(problem, case):
+                    return Finding(check, False, f"{name} differs; draw only from the given rng")
+            except InputError as error:
+                return Finding(check, False, str(error))
+            count += 1
+            if turn == 0:
+                self._cases.append(case)
+        return Finding(check, bool(count) or None, f"{count} cases")
+
+    def _extras_work(self) -> Finding:
+        check, problem = "shrink and mutate give legal cases, and picture SVG", self._problem
+        if not (problem.shrink or problem.mutate or problem.picture):
+            return Finding(check, None, "it has none of them")
+        for case in self._cases:
+            try:
+                parsed = problem._parse(case_bytes(problem, case), case.name)
+                for maker, rows in self._variations(parsed):
+                    problem._parse(rows_to_bytes(rows), f"what {maker} gave")
+                if problem.picture and "<svg" not in problem.picture(parsed):
+                    return Finding(check, False, f"on {case.name}: the picture has no <svg>")
+            except Exception as error:
+                reason = error if isinstance(error, InputError) else explain(error)[0]
+                return Finding(check, False, f"on {case.name}: {reason}")
+        return Finding(check, True, f"{len(self._cases)} cases")
+
+    def _variations(self, case: Any) -> Iterator[tuple[str, Any]]:
+        problem, rng = self._problem, np.random.default_rng(self._seed)
+        if problem.shrink:
+            yield from (("shrink", r) for r in itertools.islice(problem.shrink(case), _CANDIDATES))
+        if problem.mutate:
+            yield from (("mutate", problem.mutate(case, rng)) for _ in range(_CANDIDATES))
+
+    async def _references_pass(self, arena: Arena) -> list[Finding]:
+        passes, repeats = "the reference solver passes", "a seed repeats the dialogue"
+        if not self._references or not self._cases:
+            reason = "give an agent called best, or --solver" if self._cases else "no legal case"
+            return [Finding(check, None, reason) for check in (passes, repeats)]
+        plays = list(itertools.product(self._cases, self._references))
+        first = await self._play(arena, plays)
+        again = await self._play(arena, plays[: (len(plays) + 1) // 2])  # the smaller half
+        failed = [outcome for outcome in first if outcome.episode.verdict is not Verdict.AC]
+        changed = [b for a, b in zip(first, again, strict=False) if _dialogue(a) != _dialogue(b)]
+        return [_finding(passes, failed, len(first)), _finding(repeats, changed, len(again))]
+
+    async def _never(
+        self, arena: Arena, what: str, pest: str, forbidden: Sequence[Verdict]
+    ) -> Finding:
+        cases = itertools.islice(itertools.cycle(self._cases), _PEST_EPISODES)
+        outcomes = await self._play(arena, [(case, pest) for case in cases])
+        offenders = [outcome for outcome in outcomes if outcome.episode.verdict in forbidden]
+        return _finding(f"{what} is never {' or '.join(forbidden)}", offenders, len(outcomes))
+
+    async def _play(self, arena: Arena, plays: Sequence[tuple[Case, str]]) -> list[Outcome]:
+        name, outcomes = self._problem.name, list[Outcome]()
+        jobs = [
+            Job(
+                index=index,
+                scenario=name,
+                problem=name,
+                solver=solver,
+                case=case,
+                seed=self._seed + index,
+                limits=self._limits,
+            )
+            for index, (case, solver) in enumerate(plays)
+        ]
+        await arena.play(jobs, outcomes.append, len(jobs))
+        return sorted(outcomes, key=lambda outcome: episode_index(outcome.episode.episode))
+
+
+def _dialogue(outcome: Outcome) -> list[bytes]:
+    asides = (b'"event":"stderr"', b'"level":')  # these may hold times or addresses
+    return [line for line in lines_in(outcome.frames) if not any(a in line for a in asides)]
+
+
+def _finding(check: str, offenders: Sequence[Outcome], tried: int) -> Finding:
+    if not offenders:
+        return Finding(check, bool(tried) or None, f"{tried} episodes")
+    episode = offenders[0].episode
+    example = f"{episode.solver} on {episode.case}: {episode.verdict} {episode.message}"
+    return Finding(check, False, f"{len(offenders)} of {tried} episodes; {example.strip()}")

@@ -1,0 +1,48 @@
+"""Working files to start from."""
+
+import json
+from pathlib import Path
+
+from askloop.catalog import plugins
+from askloop.core.errors import InputError, unknown
+
+_PROBLEM_TEMPLATE = Path(__file__).with_name("template.py")
+
+
+def write_problem(path: Path) -> None:
+    _expect_suffix(path, "a problem", [".py"])
+    name = json.dumps(path.stem, ensure_ascii=False)
+    _create(path, _PROBLEM_TEMPLATE.read_text().replace('name="guess"', f"name={name}"))
+
+
+def write_agent(path: Path, problem: str) -> None:
+    _expect_suffix(path, "an agent", [".py"])
+    _create(path, _starters_for(problem, f"{problem}_agent")[".py"].read_text())
+
+
+def write_program(path: Path, problem: str) -> None:
+    starters = _starters_for(problem, problem)
+    _expect_suffix(path, "a program", sorted(starters))
+    _create(path, starters[path.suffix].read_text())
+
+
+def _starters_for(problem: str, stem: str) -> dict[str, Path]:
+    files = plugins.files("starters")
+    if not (found := {path.suffix: path for path in files if path.stem == stem}):
+        known = [name for name in plugins.problems() if any(path.stem == name for path in files)]
+        raise unknown("problem with starter solvers", problem, known)
+    return found
+
+
+def _expect_suffix(path: Path, what: str, suffixes: list[str]) -> None:
+    if path.suffix not in suffixes:
+        raise InputError(f"{path}: the name of {what} must end in {' or '.join(suffixes)}")
+
+
+def _create(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(f"cannot create {path}: {error.strerror}") from None
