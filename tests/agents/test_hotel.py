@@ -77,21 +77,40 @@ async def test_best_is_right_when_every_sample_misleads_it(own_first, deep_first
         await cost(Misleading(rows, own_first, deep_first).best, rows)
 
 
-@pytest.mark.parametrize("family", ["trees", "tail"])
-@pytest.mark.parametrize("foreign", [[299], [299, 298], [298, 299, 297], [297, 297, 298]])
-async def test_best_finds_the_few_foreign_rooms_that_lose_its_bets(family, foreign):
-    own = parse(problem, generate(family, 0, n=300 - len(foreign), cycle=70))
+@pytest.mark.parametrize(("family", "bet"), [("trees", "rooms chained"), ("tail", "tail followed")])
+@pytest.mark.parametrize("foreign", [[299, 298], [298, 299, 297], [298, 297, 298]])
+async def test_best_finds_the_few_foreign_rooms_that_lose_its_bets(family, bet, foreign):
+    own = parse(problem, generate(family, 0, n=300 - len(foreign), cycle=71))
     rows = as_rows(own + foreign)
-    played = await play(problem, rows, best)
-    assert played.verdict == "AC"
-    assert played.events("rooms chained" if family == "trees" else "tail followed")
+    for seed in range(10):  # the samples decide whether it bets at all
+        played = await play(problem, rows, best, seed=seed)
+        assert played.verdict == "AC"
+        if played.events(bet):
+            return
+    pytest.fail("the agent never placed the bet")
+
+
+async def test_a_foreign_cycle_is_counted_once_however_few_rooms_are_left_over():
+    async def agent(judge):
+        oracle = Oracle(judge, await judge.read_int())
+        candidates = Candidates(oracle, anchor=1, length=1)
+        await candidates.walk(stride=1)
+        census = Census(candidates)
+        measured = [await census.count_cycle(room) for room in (8, 9, 2)]
+        assert measured == [oracle.n - 7, oracle.n - 7, None]
+        assert census.foreign_cycles == {oracle.n - 7: 1}
+        await judge.send("!", 7, await census.finish())
+
+    for n in range(9, 40):
+        await cost(agent, [n, [1] * 7 + [*range(9, n + 1), 8]])
 
 
 async def test_the_proofs_hold_under_a_plan_made_of_dice():
     async def agent(judge):
         oracle, rng = Oracle(judge, await judge.read_int()), judge.rng
         anchor = await oracle.search(1, oracle.n, list(oracle.rooms))
-        candidates = Candidates(oracle, anchor, await cycle_length(oracle, anchor, oracle.n))
+        length = await cycle_length(oracle, anchor, oracle.rooms, guess=1)
+        candidates = Candidates(oracle, anchor, length)
         for room in oracle.shuffled(oracle.rooms):
             if rng.random() < 0.9:
                 await rng.choice([candidates.filter, candidates.filter_onto_chain])(room)

@@ -25,7 +25,7 @@ async def best(judge: Judge) -> None:
 
     judge.phase("measure the cycle")
     anchor = await oracle.search(1, n - 1, oracle.shuffled(oracle.rooms))
-    length = await cycle_length(oracle, anchor, longest=n)
+    length = await cycle_length(oracle, anchor, range(1, n + 1), guess=n)
     assert length is not None  # n - 1 steps end on a cycle
     judge.log.info("cycle measured", room=anchor, length=length)
 

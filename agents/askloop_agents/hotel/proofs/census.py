@@ -69,7 +69,8 @@ class Census:
     async def count_cycle(self, room: int) -> int | None:
         """Measure an unproved room's cycle, if it is on one. A new length is a new cycle."""
         uncounted = len(self.unproved) - self.rooms_on_foreign_cycles
-        if length := await cycle_length(self.oracle, room, longest=uncounted):
+        possible = {*range(1, uncounted + 1), *self.foreign_cycles}
+        if length := await cycle_length(self.oracle, room, possible, guess=uncounted):
             self.foreign.add(room)
             self.foreign_cycles[length] = max(1, self.foreign_cycles[length])
         return length

@@ -3,6 +3,7 @@
 A test covers every length that divides its steps, and a few dozen tests cover all up to 500.
 """
 
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import accumulate, chain
 from math import lcm
@@ -13,10 +14,12 @@ from askloop_agents.hotel.oracle import Oracle
 from askloop_agents.hotel.prices import MAX_STEPS
 
 
-async def cycle_length(oracle: Oracle, room: int, longest: int) -> int | None:
-    """None if the room is on no cycle of at most `longest` rooms."""
-    lengths = list(range(1, longest + 1))
-    for steps in chain([longest], _covering_steps(oracle.n)):
+async def cycle_length(
+    oracle: Oracle, room: int, possible: Iterable[int], guess: int
+) -> int | None:
+    """None if the room is on no cycle. If it is on one, its length must be among the possible."""
+    lengths = sorted(possible)
+    for steps in chain([guess], _covering_steps(oracle.n)):
         covered = [length for length in lengths if steps % length == 0]
         if covered and await oracle.returns(room, lcm(*covered)):
             return await _length_among(oracle, room, covered)
