@@ -1,0 +1,1 @@
+"""Hunting for failing or costly cases, shrinking them, and replaying episodes."""

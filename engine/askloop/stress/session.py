@@ -1,0 +1,111 @@
+"""One stress test from start to end: hunt, shrink, and leave the results on disk."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from askloop.arenas.choice import open_arena
+from askloop.arenas.jobs import available_cores
+from askloop.core.verdicts import Verdict
+from askloop.runs.records import CASES, Episode
+from askloop.runs.writer import RunWriter, new_manifest
+from askloop.stress.hunt import Finding, Hunt, with_its_case
+from askloop.stress.lab import Lab, Sighting
+from askloop.stress.plan import StressPlan, Subject
+from askloop.stress.shrink import shrink
+
+CONCURRENCY = 2  # enough to keep a worker busy; more would make small cases wait for large ones
+
+
+@dataclass(frozen=True)
+class Result:
+    """A case worth reporting: a shrunk failure, or with no finding the costliest case."""
+
+    subject: Subject
+    episode: Episode
+    case_file: Path
+    finding: Finding | None = None
+
+    def record(self) -> dict[str, object]:
+        """The fields that `--json` prints."""
+        record = {**self.episode.record(), "case_file": str(self.case_file)}
+        if (finding := self.finding) and finding.is_flaky:
+            record["flaky"] = {"failures": finding.recurrences, "replays": finding.replays}
+        return record
+
+
+def open_run(plan: StressPlan) -> RunWriter:
+    out = plan.options.get("out") and plan.options.base("out") / Path(plan.options.get("out"))
+    manifest = new_manifest("stress", plan.roster, plan.scenarios, None, traced=True)
+    return RunWriter.create(out, manifest)
+
+
+class Session:
+    """Its state is whole at every moment, so `conclude` can follow a cancelled `run`."""
+
+    def __init__(self, plan: StressPlan, writer: RunWriter) -> None:
+        self.hunt = Hunt(plan, self._store)
+        self.shrinking: Finding | None = None
+        self._plan = plan
+        self._writer = writer
+        self._stored: dict[int, Episode] = {}
+
+    async def run(self, on_episode: Callable[[], object]) -> None:
+        plan = self._plan
+        self._writer.store_sources(plan.roster)
+        async with open_arena(
+            plan.roster,
+            jobs=plan.options.get("jobs", available_cores()),
+            concurrency=plan.options.get("concurrency", CONCURRENCY),
+        ) as arena:
+            lab = Lab(arena, plan.settings, on_episode)
+            await self.hunt.run(lab)
+            for finding in self.findings():
+                if finding.found.episode.verdict is not Verdict.CE:
+                    self.shrinking, coverage = finding, self.hunt.coverage[finding.subject]
+                    await shrink(lab, finding, coverage, plan.settings.shrink_time)
+
+    def findings(self) -> list[Finding]:
+        """By subject. Unless the hunt was to keep going, only the first that each one drew."""
+        drawn = sorted(self.hunt.findings.values(), key=lambda finding: finding.found.order)
+        most = None if self._plan.settings.keep_going else 1
+        return [
+            finding
+            for subject in self._plan.subjects
+            for finding in [f for f in drawn if f.subject is subject][:most]
+        ]
+
+    def conclude(self) -> list[Result]:
+        results = [self._save(finding) for finding in self.findings()]
+        for subject, coverage in self.hunt.coverage.items():
+            costliest = self._plan.settings.maximize and coverage.costliest
+            if costliest and (peak := with_its_case(costliest)):
+                episode = self._store(peak)
+                results.append(Result(subject, episode, self._in_run(episode)))
+        return results
+
+    def _save(self, finding: Finding) -> Result:
+        subject, best = finding.subject, finding.best
+        data, seed = best.specimen.data, best.trial.seed
+        self._store(finding.found)
+        episode = self._store(best, name=subject.shelf.path(data, seed).name)
+        case_file = self._in_run(episode)
+        if episode.verdict is not Verdict.CE:
+            try:
+                case_file = subject.shelf.add(data, seed)
+            except OSError as error:
+                reason = f"cannot save failures in {subject.shelf.folder}: {error.strerror}"
+                subject.warnings["shelf"] = reason
+        return Result(subject, episode, case_file, finding)
+
+    def _store(self, sighting: Sighting, name: str | None = None) -> Episode:
+        if sighting.order not in self._stored:
+            episode = msgspec.structs.replace(sighting.episode, case=name or sighting.episode.case)
+            outcome = msgspec.structs.replace(sighting.outcome, episode=episode)
+            self._stored[sighting.order] = self._writer.add(outcome)
+        return self._stored[sighting.order]
+
+    def _in_run(self, episode: Episode) -> Path:
+        return self._writer.path / CASES / f"{episode.case_hash}.in"

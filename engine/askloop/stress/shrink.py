@@ -1,0 +1,193 @@
+"""From a failure to the smallest case that fails in the same way."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import msgspec
+import trio
+
+from askloop.catalog.cases import Case
+from askloop.core import seeds
+from askloop.core.limits import Limits
+from askloop.core.text import digest
+from askloop.stress.hunt import Coverage, Finding
+from askloop.stress.kinds import ran_away
+from askloop.stress.lab import Lab, Sighting, Trial
+from askloop.stress.searches import SEED_BITS
+from askloop.stress.variety import Specimen
+
+_HASTY_TRIES = 4  # candidates of any one smaller size, until the final sweeps
+_FRESH_TRIES = 300
+_CHUNK = 64  # candidates between two looks at the clock and at Ctrl-C
+_REPLAYS, _FLAKY_REPLAYS, _REPLAY_SECONDS = 10, 50, 1.0
+_HEADROOM = 5  # how many times the usual effort a candidate may take
+_LEAST_SECONDS, _LEAST_QUERIES = 0.5, 5000
+
+
+async def shrink(lab: Lab, finding: Finding, coverage: Coverage, seconds: float) -> None:
+    """Improve `finding.best` for at most that long, then see how often it fails again.
+
+    Candidates get tight limits, so that one that never ends costs little. For a solver that is
+    slow rather than stuck those prove too tight, and it is shrunk again under the real ones.
+    """
+    found, real = finding.found, finding.subject.scenario.limits
+    for limits in dict.fromkeys([_tight_limits(found, coverage), real]):
+        finding.best, finding.cut_short = found, True
+        with trio.move_on_after(seconds) as clock:
+            await _Shrinker(lab, finding, limits).run()
+            finding.cut_short = False
+            seconds = max(0.0, clock.deadline - trio.current_time())
+        if clock.cancelled_caught:
+            seconds = 0
+        await _confirm(lab, finding)
+        if finding.recurrences or finding.best.episode.limits == real:
+            return
+
+
+class _Shrinker:
+    def __init__(self, lab: Lab, finding: Finding, limits: Limits) -> None:
+        self._lab = lab
+        self._finding = finding
+        self._limits = limits
+        self._variety = replace(finding.subject.variety, params={})
+        self._tried: set[tuple[str, int]] = set()
+
+    @property
+    def _best(self) -> Specimen:
+        return self._finding.best.specimen
+
+    async def run(self) -> None:
+        while True:
+            await self._descend(_HASTY_TRIES)
+            await self._descend(math.inf)
+            if await self._adopt_first(self._fresh_cases()) is None:
+                return
+
+    async def _descend(self, tries: float) -> None:
+        """Adopt simpler forms until a whole sweep finds none.
+
+        After a change of values, a sweep goes on from where it was. Starting over would try
+        every way to cut the size again for each value.
+        """
+        start = 0
+        while True:
+            size = self._best.size
+            position = await self._adopt_first(self._simpler_forms(start, tries))
+            if position is None and start == 0:
+                return
+            start = start + position if position is not None and self._best.size == size else 0
+
+    def _simpler_forms(self, start: int, tries: float) -> Iterator[Trial | None]:
+        best, seed, sizes = self._best, self._finding.best.trial.seed, Counter[int]()
+        for data in itertools.islice(self._variety.simpler(best), start, None):
+            form = self._variety.legal(data)
+            if form and form.size < best.size:
+                sizes[form.size] += 1
+            worthwhile = form and form.rank < best.rank and sizes[form.size] <= tries
+            yield self._trial(data, seed) if worthwhile else None
+
+    def _fresh_cases(self) -> Iterator[Trial | None]:
+        """New cases and seeds just below the best size, which can get past a local minimum."""
+        best, variety, reach = self._best, self._variety, 1.0
+        rng = seeds.generator(self._finding.best.trial.seed, digest(best.data))
+        for family in itertools.islice(itertools.cycle(variety.families), _FRESH_TRIES):
+            seed = int(rng.integers(2**SEED_BITS))
+            scales = iter(reach * rng.random(len(variety.problem.params)) ** 0.5)
+            case = variety.make(variety.recipe(family, 0, seed, scales.__next__))
+            smaller = case is not None and case.rank < best.rank
+            reach = min(1.0, reach * (1.03 if smaller else 0.9))
+            yield self._trial(case.data, seed) if case and smaller else None
+
+    def _trial(self, data: bytes, seed: int) -> Trial | None:
+        if (digest(data), seed) in self._tried:
+            return None
+        return Trial(self._finding.subject, Case("shrunk", data=data), seed, self._limits)
+
+    async def _adopt_first(self, trials: Iterator[Trial | None]) -> int | None:
+        """Make the earliest that fails alike the best, and return its position."""
+        first: int | None = None
+        positions: dict[tuple[bytes | None, int], int] = {}
+
+        def unplayed(chunk: Iterator[tuple[int, Trial | None]]) -> Iterator[Trial]:
+            for position, trial in chunk:
+                if first is not None:
+                    return
+                if trial and positions.setdefault(_key(trial), position) == position:
+                    yield trial
+
+        def hear(sighting: Sighting) -> None:
+            nonlocal first
+            position = positions[_key(sighting.trial)]
+            if not self._fails_alike(sighting):
+                self._tried.add((sighting.episode.case_hash, sighting.trial.seed))
+            elif first is None or position < first:
+                first, self._finding.best = position, self._under_real_limits(sighting)
+
+        numbered = enumerate(trials)
+        while first is None and (head := next(numbered, None)):
+            chunk = itertools.chain([head], itertools.islice(numbered, _CHUNK))
+            await self._lab.play(unplayed(chunk), hear)
+        return first
+
+    def _fails_alike(self, sighting: Sighting) -> bool:
+        found = self._finding.found
+        tight = self._limits != found.episode.limits
+        if tight and ran_away(found.episode):  # a tight limit of another sort may stop it first
+            return ran_away(sighting.episode) or sighting.episode.queries >= self._limits.queries
+        return sighting.kind == found.kind
+
+    def _under_real_limits(self, sighting: Sighting) -> Sighting:
+        """A failure that touched no limit is the same failure under looser ones."""
+        found = self._finding.found.episode
+        if ran_away(found):
+            return sighting
+        episode = msgspec.structs.replace(sighting.episode, limits=found.limits)
+        return replace(sighting, outcome=msgspec.structs.replace(sighting.outcome, episode=episode))
+
+
+def _key(trial: Trial) -> tuple[bytes | None, int]:
+    return trial.case.data, trial.seed
+
+
+def _tight_limits(found: Sighting, coverage: Coverage) -> Limits:
+    episode, real = found.episode, found.episode.limits
+    seconds, queries, wall = coverage.slowest, coverage.most_queries, real.idle
+    if not ran_away(episode):
+        seconds, queries = max(seconds, episode.cpu_seconds), max(queries, episode.queries)
+    elif episode.verdict == "ILE":
+        wall = min(wall, _LEAST_SECONDS)
+    tight = Limits(
+        time=min(real.time, max(_LEAST_SECONDS, _HEADROOM * seconds)),
+        memory=real.memory,
+        wall=wall,
+        queries=min(real.queries, max(_LEAST_QUERIES, _HEADROOM * queries)),
+    )
+    unchanged = (tight.time, tight.idle, tight.queries) == (real.time, real.idle, real.queries)
+    return real if unchanged else tight
+
+
+async def _confirm(lab: Lab, finding: Finding) -> None:
+    """Play the best case again under the real limits: once if that is slow, often if it varies."""
+    best, began = finding.best, trio.current_time()
+    trial = Trial(finding.subject, Case(best.episode.case, data=best.outcome.case), best.trial.seed)
+    finding.replays = finding.recurrences = 0
+
+    def more() -> Iterator[Trial]:
+        for count in itertools.count(1):
+            wanted, patience = (_FLAKY_REPLAYS, 5) if finding.is_flaky else (_REPLAYS, 1)
+            if count >= wanted or trio.current_time() - began > patience * _REPLAY_SECONDS:
+                return
+            yield trial
+
+    def hear(sighting: Sighting) -> None:
+        finding.replays += 1
+        if sighting.kind == finding.found.kind:
+            finding.recurrences += 1
+            if finding.best.episode.limits != sighting.episode.limits:
+                finding.best = sighting
+
+    await lab.play([trial], hear)
+    await lab.play(more(), hear)

@@ -1,0 +1,99 @@
+"""Legal cases of one problem: fresh ones, mutants, and simpler forms of a given one."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.random import Generator
+
+from askloop.catalog.cases import Case, case_bytes, sizes_at
+from askloop.core.errors import InputError
+from askloop.core.messages import Rows, rows_to_bytes
+from askloop.core.problem import Problem
+from askloop.core.text import decode
+from askloop.core.verdicts import explain
+from askloop.stress import numbers
+
+_MUTATION_ATTEMPTS = 20
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """A case file that has passed the problem's rules."""
+
+    data: bytes
+    size: int
+
+    @property
+    def rank(self) -> tuple[int, int, bytes]:
+        """The one meaning of "smaller"."""
+        return self.size, len(self.data), self.data
+
+
+@dataclass(frozen=True)
+class Variety:
+    problem: Problem[Any]
+    families: Sequence[str]
+    params: Mapping[str, int]
+    checked: bool  # whether reading a case proves it legal, so that blind edits are safe
+    warnings: dict[str, str]
+
+    @property
+    def can_mutate_somehow(self) -> bool:
+        return self.checked or self.problem.mutate is not None
+
+    def legal(self, data: bytes) -> Specimen | None:
+        try:
+            return Specimen(data, self.problem._measure(self._parse(data), data))
+        except InputError:
+            return None
+
+    def recipe(self, family: str, number: int, seed: int, scale: Callable[[], float]) -> Case:
+        """A fresh case. Each of its parameters draws a `scale` of its own."""
+        needed = sizes_at(self.problem, family, 0)
+        sizes = {name: sizes_at(self.problem, family, scale())[name] for name in needed}
+        return Case(f"{family}-{number}", family, {**sizes, **self.params}, seed)
+
+    def make(self, case: Case) -> Specimen | None:
+        """None if the family cannot make it, as when two parameters do not go together."""
+        try:
+            data = case_bytes(self.problem, case)
+            parsed = self.problem._parse(data, f"the generated case {case.name}")
+        except InputError as error:
+            self.warnings.setdefault(str(case.family), f"some cases were skipped: {error}")
+            return None
+        return Specimen(data, self.problem._measure(parsed, data))
+
+    def mutant(self, parent: Specimen, rng: Generator) -> Specimen | None:
+        mutate = self.problem.mutate
+        for _ in range(_MUTATION_ATTEMPTS if self.can_mutate_somehow else 0):
+            try:
+                if mutate:
+                    data = rows_to_bytes(mutate(self._parse(parent.data), rng))
+                else:
+                    data = rows_to_bytes(numbers.mutate(decode(parent.data, "case"), rng))
+            except Exception as error:
+                self._blame("mutate", error)
+                return None
+            if data != parent.data and (child := self.legal(data)):
+                return child
+        return None
+
+    def simpler(self, specimen: Specimen) -> Iterator[bytes]:
+        """Files to try in its place, the boldest first. They have yet to be checked."""
+        candidates: Iterable[Rows] = ()
+        try:
+            if self.problem.shrink:
+                candidates = self.problem.shrink(self._parse(specimen.data))
+            elif self.checked:
+                candidates = numbers.shrink(decode(specimen.data, "case"))
+            yield from map(rows_to_bytes, candidates)
+        except Exception as error:
+            self._blame("shrink", error)
+
+    def _parse(self, data: bytes) -> Any:
+        return self.problem._parse(data, "case")
+
+    def _blame(self, function: str, error: Exception) -> None:
+        message = f"`{function}` of {self.problem.name} raised {explain(error)[0]}"
+        self.warnings.setdefault(f"`{function}`", message)
