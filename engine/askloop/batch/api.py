@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TypeAlias, TypedDict, Unpack
+from typing import Literal, TypeAlias, TypedDict, Unpack
 
 import trio
 
@@ -25,6 +25,10 @@ class RunOptions(TypedDict, total=False):
     cmds: str | Sequence[str]
     flags: str
     inputs: _Path | Sequence[_Path]
+    interactor: _Path
+    convention: Literal["testlib", "kattis"]
+    generator: str
+    testlib: _Path
     cases: int
     family: str
     params: Mapping[str, int]

@@ -44,7 +44,7 @@ RUN_OPTIONS: dict[str, Any] = {
 ALL_OPTIONS = SCENARIO_OPTIONS | RUN_OPTIONS
 
 _PLURALS = {"solver": "solvers", "cmd": "cmds", "input": "inputs", "param": "params"}
-_GENERATED = ("cases", "family", "params")
+_GENERATED = ("cases", "family", "params", "generator")
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,15 @@ class Options:
 
     def base(self, name: str) -> Path:
         return self.bases.get(name, Path())
+
+    def path(self, name: str) -> Path | None:
+        return (
+            self.base(name) / Path(self.values[name]).expanduser() if name in self.values else None
+        )
+
+    @property
+    def inputs(self) -> list[Path]:
+        return [self.base("inputs") / path for path in self.get("inputs", [])]
 
     @property
     def asks_to_generate(self) -> bool:

@@ -6,17 +6,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
+
 from askloop.arenas.jobs import Job
+from askloop.batch.filed import enrol, inferred_time_limit
 from askloop.batch.options import Options
+from askloop.batch.outside import limits_of_tests, source_of, with_package_flags
 from askloop.batch.targets import Request, Target, located, requests_of
 from askloop.catalog import cases
-from askloop.catalog.problems import find_problem
 from askloop.catalog.roster import Roster
 from askloop.catalog.solvers import find_command, find_solvers
 from askloop.core import seeds
+from askloop.core.errors import InputError
 from askloop.core.limits import Limits
 from askloop.core.problem import Problem
 from askloop.core.text import digest
+from askloop.packages.formats import read_submissions
+from askloop.packages.problem import OutsideProblem
+from askloop.packages.submissions import Submission
 from askloop.runs.records import Scenario
 
 _FEWEST_CASES = 10
@@ -30,6 +37,8 @@ class Part:
     scenario: Scenario
     problem: Problem[Any]
     given: list[cases.Case]
+    own_limits: dict[str, Limits] = field(default_factory=dict)  # of tests that have them
+    filed: dict[str, Submission] = field(default_factory=dict)  # solvers that a package brought
 
     def generated(self) -> Iterator[cases.Case]:
         s = self.scenario
@@ -56,6 +65,7 @@ class Plan:
     options: Options  # those of the run as a whole
     roster: Roster = field(default_factory=Roster)
     parts: list[Part] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     @property
     def scenarios(self) -> list[Scenario]:
@@ -67,12 +77,13 @@ class Plan:
 
     def jobs(self) -> Iterator[Job]:
         """The scenarios take turns, so they run side by side."""
-        turns = deque((part.scenario, part.episodes()) for part in self.parts)
+        turns = deque((part, part.episodes()) for part in self.parts)
         indices = itertools.count()
         while turns:
-            scenario, episodes = turns.popleft()
+            part, episodes = turns.popleft()
+            scenario = part.scenario
             for case, repeat, seed, solver in itertools.islice(episodes, 1):
-                turns.append((scenario, episodes))
+                turns.append((part, episodes))
                 yield Job(
                     index=next(indices),
                     scenario=scenario.name,
@@ -80,7 +91,7 @@ class Plan:
                     solver=solver,
                     case=case,
                     seed=seed,
-                    limits=scenario.limits,
+                    limits=part.own_limits.get(case.name, scenario.limits),
                     repeat=repeat,
                     traces="none" if self.options.get("no_trace") else "all",
                 )
@@ -97,24 +108,26 @@ def make_plan(targets: Sequence[Target], overrides: Options) -> Plan:
 
 
 def problem_of(request: Request, roster: Roster) -> Problem[Any]:
-    given = request.problem
-    return roster.add_problem(
-        find_problem(given, request.base) if isinstance(given, str) else given
-    )
+    return roster.add_problem(source_of(request, roster))
 
 
 def solvers_of(options: Options, problem: Problem[Any], roster: Roster) -> list[str]:
     """Add the solvers that the options name to the roster, and return their names there."""
     sources: list[Any] = []
+    if isinstance(problem, OutsideProblem) and not _names_solvers(options):
+        raise InputError(f"{problem.name} comes with no solver to run; give --solver or --cmd")
     for given in options.get("solvers", [] if options.get("cmds") else ["best"]):
         if isinstance(given, str):
-            sources += find_solvers(
-                given, problem, options.base("solvers"), options.get("flags", "")
-            )
+            found = find_solvers(given, problem, options.base("solvers"), options.get("flags", ""))
+            sources += [with_package_flags(source, problem) for source in found]
         else:
             sources.append(given)
     sources += [find_command(line, options.base("cmds")) for line in options.get("cmds", [])]
     return list(dict.fromkeys(map(roster.add_solver, sources)))
+
+
+def _names_solvers(options: Options) -> bool:
+    return bool(options.get("solvers") or options.get("cmds"))
 
 
 def limits_of(options: Options, problem: Problem[Any]) -> Limits:
@@ -128,8 +141,7 @@ def limits_of(options: Options, problem: Problem[Any]) -> Limits:
 
 def _plan_part(request: Request, plan: Plan) -> Part:
     options, problem = request.options, problem_of(request, plan.roster)
-    paths = [options.base("inputs") / path for path in options.get("inputs", [])]
-    given = cases.given_cases(problem, paths)
+    given = cases.given_cases(problem, options.inputs)
     if not given and not options.asks_to_generate:
         given = [cases.read_case(problem, path, name) for name, path in problem.tests.items()]
 
@@ -142,20 +154,40 @@ def _plan_part(request: Request, plan: Plan) -> Part:
     for case in cases.generated_cases(problem, families, params, min(count, len(families)), seed):
         problem._parse(cases.case_bytes(problem, case), f"the generated case {case.name}")
 
+    filed, limits = _submissions(options, problem, plan)
     scenario = Scenario(
         name=_scenario_name(options, problem, taken=[s.name for s in plan.scenarios]),
         problem=problem.name,
         version=problem.version,
-        solvers=solvers_of(options, problem, plan.roster),
+        solvers=list(filed) or solvers_of(options, problem, plan.roster),
         files=[(case.name, digest(case.data or b"")) for case in given],
         families=families,
         params=params,
         generated=count,
         seed=seed,
         repeat=options.get("repeat", 1),
-        limits=limits_of(options, problem),
+        limits=limits,
     )
-    return Part(scenario, problem, given)
+    return Part(scenario, problem, given, limits_of_tests(options, problem, given, limits), filed)
+
+
+def _submissions(
+    options: Options, problem: Problem[Any], plan: Plan
+) -> tuple[dict[str, Submission], Limits]:
+    """A package's own solvers if no other is named, and the limits, which they may settle."""
+    limits = limits_of(options, problem)
+    if not isinstance(problem, OutsideProblem) or _names_solvers(options):
+        return {}, limits
+    filing = read_submissions(problem.package)
+    filed = enrol(filing, plan.roster)
+    plan.notes += [f"skipped: {reason}" for reason in filing.skipped]
+    if filed and not (problem.package.time_limit or options.get("time_limit")):
+        seconds = inferred_time_limit(problem, filing, filed, plan.roster)
+        plan.notes.append(
+            f"{problem.name} states no time limit; its submissions give {seconds:g} s"
+        )
+        limits = msgspec.structs.replace(limits, time=seconds)
+    return filed, limits
 
 
 def _scenario_name(options: Options, problem: Problem[Any], taken: list[str]) -> str:

@@ -24,13 +24,15 @@ BATCH_FILE_LIMIT = MIB
 class Request:
     """One scenario, as it was asked for."""
 
-    problem: str | Problem[Any]
+    problem: str | Problem[Any]  # empty where the option `interactor` stands in for it
     options: Options
     base: Path = Path()
     place: str = ""  # where it was written, for errors
 
 
 def requests_of(targets: Sequence[Target], overrides: Options) -> list[Request]:
+    if not targets and overrides.get("interactor"):
+        return [Request("", overrides)]
     return [r for target in targets or [DEFAULT_TARGET] for r in _requests_in(target, overrides)]
 
 
@@ -76,8 +78,8 @@ def _read_batch_file(path: Path, overrides: Options) -> list[Request]:
             own = Options.check(
                 table, SCENARIO_OPTIONS | {"problem": str, "name": str}, path.parent
             )
-            if own.get("problem") is None:
+            options = defaults.overridden_by(own).overridden_by(overrides)
+            if own.get("problem") is None and options.get("interactor") is None:
                 raise InputError("the key `problem` is missing")
-        options = defaults.overridden_by(own).overridden_by(overrides)
-        requests.append(Request(own.get("problem"), options, path.parent, place))
+        requests.append(Request(own.get("problem", ""), options, path.parent, place))
     return requests

@@ -45,13 +45,17 @@ def case_bytes(problem: Problem[Any], case: Case) -> bytes:
 
 def given_cases(problem: Problem[Any], paths: Sequence[Path]) -> list[Case]:
     """Case files and folders of `*.in` files, each checked against the rules."""
+    return [read_case(problem, path, path.name) for path in case_files(paths)]
+
+
+def case_files(paths: Sequence[Path]) -> list[Path]:
     files: list[Path] = []
     for path in paths:
         found = sorted(path.glob("*.in"), key=_natural_order) if path.is_dir() else [path]
         if not found:
             raise InputError(f"{path}: the folder holds no *.in file")
         files += found
-    return [read_case(problem, path, path.name) for path in files]
+    return files
 
 
 def read_case(problem: Problem[Any], path: Path, name: str) -> Case:

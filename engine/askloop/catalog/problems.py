@@ -1,5 +1,6 @@
 """Where a problem comes from, in a form that a worker or a later command can load again."""
 
+import os
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,26 +11,47 @@ from askloop.catalog.modules import import_bundle
 from askloop.core.errors import InputError, unknown
 from askloop.core.problem import Problem
 from askloop.core.verdicts import explain
+from askloop.packages.formats import read_package
+from askloop.packages.model import Package
+from askloop.packages.problem import OutsideProblem
 from askloop.programs.bundle import Bundle
 
 
 class ProblemSource(msgspec.Struct, frozen=True, omit_defaults=True):
-    kind: Literal["installed", "file", "object"]
+    kind: Literal["installed", "file", "object", "package"]
     target: str  # as the user gave it
     bundle: Bundle | None = None
+    package: Package | None = None
+
+    @property
+    def identity(self) -> object:
+        return self.kind, self.bundle, self.package
+
+    def bundles(self) -> list[Bundle]:
+        if self.package:
+            return list(self.package.bundles())
+        return [self.bundle] if self.bundle else []
 
 
-def find_problem(target: str, base: Path = Path()) -> ProblemSource:
+def find_problem(target: str, base: Path = Path(), testlib: Path | None = None) -> ProblemSource:
     """What a name or a path stands for. A relative path starts from `base`."""
     if target in plugins.problems():
         return ProblemSource("installed", target)
     path = base / target
     if path.suffix == ".py":
         return ProblemSource("file", target, Bundle.gather(path).keep())
+    if target and os.path.isdir(path):  # noqa: PTH112
+        return ProblemSource("package", target, package=read_package(path, testlib))
+    if path.suffix == ".zip":
+        raise InputError(f"{target}: unpack the package, and give its folder")
+    if os.sep in target or os.path.exists(path):  # noqa: PTH110
+        raise InputError(f"{target} is neither a package's folder nor a .py or .toml file")
     raise unknown("problem", target, [*plugins.problems(), *plugins.batches()])
 
 
 def load_problem(source: ProblemSource) -> Problem[Any]:
+    if source.package:
+        return OutsideProblem.of(source.package)
     if source.kind == "object":
         raise InputError(f"the problem {source.target!r} was a Python object, which is not stored")
     if source.kind == "installed" and source.target not in plugins.problems():

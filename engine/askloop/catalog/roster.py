@@ -29,7 +29,7 @@ class Roster:
         else:
             problem, source, same = load_problem(given), given, True
         known = self.problems.setdefault(problem.name, source)
-        if not same or (known.kind, known.bundle) != (source.kind, source.bundle):
+        if not same or known.identity != source.identity:
             raise InputError(f"two different problems are both called {problem.name!r}")
         return problem
 
@@ -66,5 +66,5 @@ class Roster:
 
     def bundles(self) -> Iterator[Bundle]:
         """The users' files that it takes to play these episodes somewhere else."""
-        yield from (source.bundle for source in self.problems.values() if source.bundle)
+        yield from (bundle for source in self.problems.values() for bundle in source.bundles())
         yield from (source.program.bundle for source in self.solvers.values() if source.program)

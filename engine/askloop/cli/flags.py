@@ -63,10 +63,18 @@ Repeat = Annotated[
 ]
 
 TimeLimit = Annotated[
-    float | None, _flag("--time-limit", value="SECONDS", help="The solver's CPU time. Default: 10.")
+    float | None,
+    _flag(
+        "--time-limit",
+        value="SECONDS",
+        help="The solver's CPU time. Default: the problem's, or 10.",
+    ),
 ]
 MemoryLimit = Annotated[
-    int | None, _flag("--memory-limit", value="MIB", help="The solver's memory. Default: 256.")
+    int | None,
+    _flag(
+        "--memory-limit", value="MIB", help="The solver's memory. Default: the problem's, or 256."
+    ),
 ]
 WallLimit = Annotated[
     float | None,
@@ -90,7 +98,7 @@ Convention = Annotated[
 ]
 Generator = Annotated[
     str | None,
-    _flag("--generator", value="COMMAND", help="Prints a case for the seed that it is given."),
+    _flag("--generator", value="COMMAND", help="Prints a case, given a seed as its last argument."),
 ]
 Testlib = Annotated[
     Path | None, _flag("--testlib", value="DIR", help="The folder that holds testlib.h.")

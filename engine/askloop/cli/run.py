@@ -24,6 +24,10 @@ def run(
     family: flags.Family = None,
     param: flags.Params = None,
     inputs: flags.Inputs = None,
+    interactor: flags.Interactor = None,
+    convention: flags.Convention = None,
+    generator: flags.Generator = None,
+    testlib: flags.Testlib = None,
     seed: flags.Seed = None,
     repeat: flags.Repeat = None,
     time_limit: flags.TimeLimit = None,
@@ -43,7 +47,8 @@ def run(
 ) -> None:
     """Run a batch of solvers against cases.
 
-    With no target, a short tour of the built-in problems. Flags override a batch file.
+    With no target, a short tour of the built-in problems. Flags override a batch file. A package
+    with no --solver checks its own submissions against the verdicts that they are filed under.
     """
     from askloop.batch.plan import make_plan
 
@@ -55,6 +60,10 @@ def run(
         family=family,
         params=param,
         inputs=inputs,
+        interactor=interactor,
+        convention=convention,
+        generator=generator,
+        testlib=testlib,
         seed=seed,
         repeat=repeat,
         time_limit=time_limit,
@@ -69,6 +78,8 @@ def run(
         no_trace=no_trace,
     )
     plan = make_plan(targets or [], options)
+    for note in plan.notes:
+        complain(note)
     report_build_errors(plan.roster)
     raise Exit(_play(plan, show=show, json=json))
 
@@ -87,7 +98,7 @@ def _play(plan: "Plan", *, show: bool, json: bool) -> Status:
     from askloop.cli.progress import progress
     from askloop.cli.summary import Summary
 
-    summary, total, began = Summary(plan.scenarios), plan.episodes, time.monotonic()
+    summary, total, began = Summary(plan.parts), plan.episodes, time.monotonic()
     tell = complain if json else say
 
     def status() -> str:
@@ -110,8 +121,10 @@ def _play(plan: "Plan", *, show: bool, json: bool) -> Status:
     if not json and summary.verdicts:
         summary.print(writer.path, traced=not plan.options.get("no_trace"))
         say()
+    for line in summary.filing_report(finished=not interrupted):
+        tell(line)
     tell(f"{status()}, in {time.monotonic() - began:.1f} s. The run is in {writer.path}")
     if interrupted:
         complain("Interrupted. The same command with --resume does the rest.")
         return Status.INTERRUPTED
-    return Status.of(summary.verdicts)
+    return summary.status()

@@ -8,9 +8,20 @@ from pathlib import Path
 
 from rich.text import Text
 
-from askloop.cli.terminal import command_line, number, printable, show, styled_verdict, table
+from askloop.batch.plan import Part
+from askloop.cli.terminal import (
+    Status,
+    command_line,
+    number,
+    printable,
+    show,
+    styled_verdict,
+    table,
+)
+from askloop.core.text import score_text
 from askloop.core.verdicts import Verdict
-from askloop.runs.records import Episode, Scenario, episode_index
+from askloop.packages.submissions import Submission
+from askloop.runs.records import Episode, episode_index
 
 
 @dataclass
@@ -20,8 +31,18 @@ class _Row:
     worst_score: float = math.inf
     cost_sum: float = 0.0  # costs count for accepted episodes only: failing early is no saving
     worst_cost: float = 0.0
+    filed: Submission | None = None  # a package's own solver, which may be meant to fail
+    all_tests: bool = False
+    by_test: dict[str, Verdict] = field(default_factory=dict)
+
+    @property
+    def breach(self) -> str | None:
+        return self.filed.breach(self.by_test, all_tests=self.all_tests) if self.filed else None
 
     def add(self, episode: Episode) -> None:
+        if self.filed:
+            again = f"/repeat {episode.repeat}" if episode.repeat else ""
+            self.by_test[episode.case + again] = episode.verdict
         self.verdicts[episode.verdict] += 1
         self.score_sum += episode.score
         self.worst_score = min(self.worst_score, episode.score)
@@ -34,13 +55,20 @@ class _Row:
         scores = [self.score_sum / self.verdicts.total(), self.worst_score]
         accepted = self.verdicts[Verdict.AC]
         costs = map(number, [self.cost_sum / accepted, self.worst_cost]) if accepted else "--"
-        return [Text(", ").join(counts), *map(_score, scores), *costs]
+        return [Text(", ").join(counts), *map(score_text, scores), *costs]
 
 
 class Summary:
-    def __init__(self, scenarios: Iterable[Scenario]) -> None:
+    def __init__(self, parts: Iterable[Part]) -> None:
         self.verdicts: Counter[Verdict] = Counter()
-        self._rows = {(s.name, solver): _Row() for s in scenarios for solver in s.solvers}
+        self._rows = {
+            (part.scenario.name, solver): _Row(
+                filed=part.filed.get(solver),
+                all_tests=[case.name for case in part.given] == list(part.problem.tests),
+            )
+            for part in parts
+            for solver in part.scenario.solvers
+        }
         self._examples: dict[tuple[str, str, Verdict], Episode] = {}
         self._failures: Counter[tuple[str, str, Verdict]] = Counter()
 
@@ -55,6 +83,25 @@ class Summary:
     def tally(self) -> str:
         return ", ".join(f"{n:,} {verdict}" for verdict in Verdict if (n := self.verdicts[verdict]))
 
+    def status(self) -> Status:
+        rows = self._rows.values()
+        status = Status.of(verdict for row in rows if not row.filed for verdict in row.verdicts)
+        if Verdict.JE in self.verdicts:
+            return Status.JUDGE_ERROR
+        return Status.FAILED if any(row.breach for row in rows) else status
+
+    def filing_report(self, *, finished: bool) -> list[str]:
+        """Which of the packages' own submissions got other verdicts than they are filed under."""
+        rows = [(names, row) for names, row in self._rows.items() if row.filed]
+        if not (rows and finished):
+            return []
+        lines = [
+            f"{scenario}: {solver} is not as filed: {row.breach}"
+            for (scenario, solver), row in rows
+            if row.breach
+        ]
+        return [*lines, f"{len(rows) - len(lines):,} of {len(rows):,} submissions are as filed."]
+
     def print(self, run: Path, *, traced: bool) -> None:
         headers = (">mean score", ">worst", ">mean cost", ">worst")
         results = table("scenario", "solver", "verdicts", *headers)
@@ -63,6 +110,9 @@ class Summary:
                 results.add_row(printable(scenario), printable(solver), *row.cells())
         show(results)
         for kind, episode in sorted(self._examples.items()):
+            row = self._rows[episode.scenario, episode.solver]
+            if row.filed and not row.breach:
+                continue
             what = f" {episode.solver} on {episode.problem}, {self._failures[kind]:,}x"
             command = command_line(
                 "logs" if traced else "replay", run, "--episode", episode.episode
@@ -73,8 +123,3 @@ class Summary:
 
 def _smallness(episode: Episode) -> tuple[int, int]:
     return episode.size, episode_index(episode.episode)
-
-
-def _score(score: float) -> str:
-    """Only a full score shows as 100."""
-    return number(score if score == 100 else min(score, 99.9))

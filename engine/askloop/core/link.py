@@ -1,6 +1,7 @@
 """The pair of memory channels that joins an interactor and a solver."""
 
 import math
+import operator
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -48,9 +49,11 @@ class End:
         self._unread = 0
         self._reading = False
         self.closed = False
+        self.fault: Fault | None = None  # why it closed, for a peer that has yet to read that far
         self.peer_ending: Ending | None = None
         self.attention = Attention.BLOCKED
         self.on_standoff: Callable[[], None] | None = None
+        self.run_errand: Callable[[Errand], None] = operator.call
 
     @property
     def waiting(self) -> bool:
@@ -83,7 +86,7 @@ class End:
     def close(self, fault: Fault | None = None) -> None:
         """Say that this side has ended, and why. Only the first call counts."""
         if not self.closed:
-            self.closed = True
+            self.closed, self.fault = True, fault
             self.peer.post(Ending(fault))
 
     def post(self, parcel: _Parcel) -> None:
@@ -106,7 +109,7 @@ class End:
             if isinstance(parcel, Ending):
                 self.peer_ending = parcel
                 return parcel
-            parcel()
+            self.run_errand(parcel)
         await trio.lowlevel.checkpoint()
         return self.peer_ending
 

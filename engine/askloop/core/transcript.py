@@ -1,5 +1,6 @@
 """The account of one dialogue: its running totals, and one structlog event for each step."""
 
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -11,6 +12,7 @@ from askloop.core.text import shorten
 from askloop.core.verdicts import Fault, Verdict
 
 _KEPT_CHARACTERS = 100_000
+_DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+|(\.[0-9]+)?e[-+]?[0-9]+)")
 _COLUMN_TYPES = {int: "integer", float: "real", list: "set", dict: "set", np.ndarray: "integers"}
 
 
@@ -23,15 +25,20 @@ class Transcript:
         self._phase: str | None = None
         self._solver_spoke = False
         self._latest_fields: dict[str, Any] = {}
+        self._reply_type = "integer"
         self.queries = 0
         self.cost = 0.0
         self.phase_costs: defaultdict[str, float] = defaultdict(float)
 
     @property
     def columns(self) -> dict[str, str]:
-        """The names and types of the queries' own fields, for readers that must declare them."""
+        """The names and types of the queries' own fields, for readers that must declare them.
+
+        `reply` is among them if some reply was not a 64-bit integer.
+        """
         fields = self._latest_fields.items()
-        return {name: _COLUMN_TYPES.get(type(value), "text") for name, value in fields}
+        types = {name: _COLUMN_TYPES.get(type(value), "text") for name, value in fields}
+        return types if self._reply_type == "integer" else {**types, "reply": self._reply_type}
 
     @property
     def position(self) -> str:
@@ -41,13 +48,18 @@ class Transcript:
         """A line from the interactor that answers no query."""
         self._log.info("remark" if self._solver_spoke else "opening", seq=self.queries, line=line)
 
-    def query(self, fields: dict[str, Any], reply: object, cost: float) -> None:
+    def admit_query(self) -> None:
         if self.queries >= self._query_limit:
             raise Fault(Verdict.QLE, f"over the limit of {self._query_limit:,} queries")
+
+    def query(self, fields: dict[str, Any], reply: object, cost: float) -> None:
+        self.admit_query()
         self.queries += 1
         self.cost += cost
         self._solver_spoke = True
         self._latest_fields.update(fields)
+        if type(reply) is not int or reply.bit_length() > 63:
+            self._widen_reply_type(reply)
         if self._phase is not None:
             self.phase_costs[self._phase] += cost
             fields["phase"] = self._phase
@@ -80,3 +92,7 @@ class Transcript:
 
     def verdict(self, verdict: Verdict, score: float, message: str) -> None:
         self._log.info("verdict", seq=self.queries, verdict=verdict, score=score, message=message)
+
+    def _widen_reply_type(self, reply: object) -> None:
+        if reply is not None and self._reply_type != "text":
+            self._reply_type = "real" if _DECIMAL.fullmatch(str(reply)) else "text"

@@ -133,12 +133,15 @@ class Process:
                 continue
         return found
 
+    def has_ended(self) -> bool:
+        return psutil.Process(self.pid).status() == psutil.STATUS_ZOMBIE
+
     async def ended(self) -> None:
         """Wait for the main process to exit. It stays unreaped, so its id cannot be reused."""
         try:
             handle = os.pidfd_open(self.pid)
         except (AttributeError, OSError):
-            while psutil.Process(self.pid).status() != psutil.STATUS_ZOMBIE:
+            while not self.has_ended():
                 await trio.sleep(0.002)
             return
         try:

@@ -54,6 +54,7 @@ class Pump:
         self._peak_memory = 0
         self._broken_limit: Fault | None = None
         self._previous: Survey | None = None  # the last look, if no bytes have moved since
+        self._serving = trio.CancelScope()
         seat.end.attention = Attention.BUSY
 
     async def run(self) -> Exit:
@@ -68,12 +69,18 @@ class Pump:
 
     async def serve(self) -> None:
         async with trio.open_nursery() as nursery:
+            self._serving = nursery.cancel_scope
             nursery.start_soon(self._feed_input)
-            nursery.start_soon(self._forward_output, nursery.cancel_scope)
+            nursery.start_soon(self._forward_output)
             nursery.start_soon(self._keep_stderr)
-            nursery.start_soon(self._watch, nursery.cancel_scope)
+            nursery.start_soon(self._watch)
             await self.process.ended()
             nursery.cancel_scope.cancel()
+
+    def halt(self, fault: Fault) -> None:
+        """Stop serving. The first fault is the one that `run` raises."""
+        self._broken_limit = self._broken_limit or fault
+        self._serving.cancel()
 
     def stop(self) -> Exit:
         ending = self.process.stop()
@@ -86,6 +93,9 @@ class Pump:
         self.spoke = True
         self.seat.end.send(output)
 
+    def output_ended(self) -> None:
+        """For a solver that means nothing until its exit status is known."""
+
     async def next_input(self) -> bytes | None:
         """What the program reads next, or None for the end of its input."""
         message = await self.seat.end.receive()
@@ -97,14 +107,15 @@ class Pump:
             await self.process.stdin.write(data)
         self.process.stdin.close()
 
-    async def _forward_output(self, serving: trio.CancelScope) -> None:
+    async def _forward_output(self) -> None:
         try:
             while output := await self.process.stdout.read():
                 self._stir()
                 self.pass_on(output)
         except Fault as overflow:
-            self._broken_limit = overflow
-            serving.cancel()
+            self.halt(overflow)
+        else:
+            self.output_ended()
 
     async def _keep_stderr(self) -> None:
         while output := await self.process.stderr.read():
@@ -114,13 +125,14 @@ class Pump:
         self.seat.end.attention = Attention.BUSY
         self._previous = None
 
-    async def _watch(self, serving: trio.CancelScope) -> None:
+    async def _watch(self) -> None:
         pause = _FIRST_LOOK
         while self._broken_limit is None:
             await trio.sleep(pause)
-            self._broken_limit = self._look(pause)
+            if fault := self._look(pause):
+                self.halt(fault)
             pause = _LOOK_EVERY
-        serving.cancel()
+        self._serving.cancel()
 
     def _look(self, pause: float) -> Fault | None:
         process, seat, end = self.process, self.seat, self.seat.end

@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import signal
+import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -72,6 +73,21 @@ def survey(process: Process, memory_limit: int) -> Survey:
             resident = sum(member.memory_full_info().pss for member in members)
     found.memory = max(found.memory, resident)
     return found
+
+
+def awaits_input(process: Process) -> bool:
+    """Whether it waits to read. For a program of one thread this is far quicker than a survey."""
+    with suppress(OSError):
+        descriptor = os.open(f"/proc/{process.pid}/syscall", os.O_RDONLY)
+        try:
+            number, *arguments = os.read(descriptor, 64).decode().split()
+        finally:
+            os.close(descriptor)
+        if number == "running":
+            return False
+        if _CALL_KINDS.get(number) == "read" and arguments[0] == "0x0":
+            return True
+    return survey(process, sys.maxsize).attention is not Attention.BUSY
 
 
 def thread_status(folder: Path) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Outside interactors, and the package formats that they come in."""

@@ -1,0 +1,111 @@
+"""The `submissions/` of a Kattis package, and what their folders and `submissions.yaml` expect."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from askloop.core.errors import InputError
+from askloop.packages.folder import Folder
+from askloop.packages.kattis import Config, program_at, read_config
+from askloop.packages.submissions import Class, Filing, Rule, Submission, rule
+
+_HOME = Path("submissions")
+_METADATA = _HOME / "submissions.yaml"
+_FOLDERS = {
+    "accepted": rule("AC", "AC"),
+    "partially_accepted": rule("AC WA TLE RTE", "AC"),
+    "rejected": rule("AC WA TLE RTE", "WA TLE RTE"),
+    "wrong_answer": rule("AC WA", "WA"),
+    "time_limit_exceeded": rule("AC TLE", "TLE"),
+    "run_time_error": rule("AC RTE", "RTE"),
+    "brute_force": rule("AC TLE RTE", "TLE RTE"),
+}
+_LEGACY_FOLDERS = _FOLDERS | {
+    "time_limit_exceeded": rule("AC WA TLE", "TLE"),
+    "run_time_error": rule("AC WA TLE RTE", "RTE"),
+}
+
+
+class _Demands(msgspec.Struct):
+    permitted: frozenset[Class] | None = None
+    required: frozenset[Class] | None = None
+    entrypoint: str | None = None
+
+    def over(self, default: Rule) -> Rule:
+        return Rule(self.permitted or default.permitted, self.required or default.required)
+
+
+def read(folder: Folder) -> Filing:
+    config = read_config(folder)
+    limits, metadata = config.limits, {}
+    if folder.inside(_METADATA).is_file():
+        metadata = folder.config(_METADATA, dict[str, dict[str, Any]])
+    margin = limits.time_multiplier if config.legacy else limits.time_multipliers.ac_to_time_limit
+    filing = Filing(time_margin=margin, time_step=limits.time_resolution)
+    for path in (path for group in folder.entries(_HOME) for path in folder.entries(group)):
+        try:
+            rules, entry = _expectations(path.relative_to(_HOME), config, metadata)
+        except msgspec.ValidationError as error:
+            raise InputError(f"{folder.path / _METADATA}: {error}") from None
+        try:
+            filing.submissions.append(_submission(folder, path, config, rules, entry))
+        except InputError as reason:
+            filing.skipped.append(str(reason))
+    return filing
+
+
+def _submission(
+    folder: Folder, path: Path, config: Config, rules: list[Rule], entry: str | None
+) -> Submission:
+    if not rules:
+        raise InputError(f"{folder.path / path} is filed under no known verdict")
+    program = program_at(folder, path, config, entry)
+    if program.command:
+        raise InputError(f"{folder.path / path} is built by a script")
+    if re.match(rb"#!.*(python|pypy)2", program.bundle.read()[program.bundle.main]):
+        raise InputError(f"{folder.path / path} is in Python 2")
+    in_time = path.parent.name == "accepted" if config.legacy else "TLE" not in rules[0].permitted
+    return Submission(str(path.relative_to(_HOME)), program, tuple(rules), in_time)
+
+
+def _expectations(
+    name: Path, config: Config, metadata: dict[str, dict[str, Any]]
+) -> tuple[list[Rule], str | None]:
+    """A submission's rules, its folder's first, and its entry point if one is named."""
+    group, entry = name.parent.name, None
+    default = (_LEGACY_FOLDERS if config.legacy else _FOLDERS).get(group)
+    rules = [default] if default else []
+    for pattern, table in metadata.items():
+        if _matches(pattern, str(name)):
+            demands = msgspec.convert(table, _Demands)
+            entry = demands.entrypoint or entry
+            if default and pattern == group:
+                rules[0] = demands.over(default)
+            elif demands.permitted or demands.required:
+                rules.append(demands.over(Rule()))
+            for tests, part in table.items():
+                if isinstance(part, dict) and tests != "authors":
+                    own = msgspec.convert(part, _Demands).over(Rule())
+                    rules.append(replace(own, covers=partial(_matches, tests)))
+    return rules, entry
+
+
+def _matches(pattern: str, name: str) -> bool:
+    """Whether a glob matches the name, or a folder above it."""
+    parts = [part.removesuffix(".in") for part in name.split("/")]
+    globs = (plain.split("/") for plain in _without_braces(pattern))
+    return any(len(glob) <= len(parts) and all(map(fnmatchcase, parts, glob)) for glob in globs)
+
+
+def _without_braces(pattern: str) -> Iterator[str]:
+    if found := re.search(r"\{([^{}]*)\}", pattern):
+        for choice in found[1].split(","):
+            yield from _without_braces(pattern[: found.start()] + choice + pattern[found.end() :])
+    else:
+        yield pattern

@@ -1,0 +1,54 @@
+"""What every format is read into."""
+
+from collections.abc import Iterator
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from askloop.programs.build import Program
+from askloop.programs.bundle import Bundle
+
+Format: TypeAlias = Literal["frontier", "kattis", "polygon"]
+Convention: TypeAlias = Literal["testlib", "kattis"]
+
+
+class Terms(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How the interactor is to judge a case."""
+
+    answer: str | None = None  # a file of `Package.answers`
+    arguments: tuple[str, ...] = ()
+    full_marks: float | None = None  # the points that make a score of 100
+    reads_ratio: bool = False  # whether `Ratio: X` in the verdict's message is the score
+
+
+class Test(msgspec.Struct, frozen=True, omit_defaults=True):
+    name: str
+    digest: str  # of the input
+    terms: Terms
+    path: str | None = None  # below the root, or None for a case file that the user gave
+    time_limit: float | None = None
+    memory_limit: int | None = None
+
+
+class Package(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """All that judging needs but the inputs, which travel with their episodes."""
+
+    name: str
+    root: str
+    format: Format | None = None  # None for an interactor on its own
+    convention: Convention
+    interactor: Program
+    checker: Program | None = None
+    generator: Program | None = None
+    generator_arguments: tuple[str, ...] = ()
+    answers: Bundle
+    tests: tuple[Test, ...] = ()
+    terms: Terms = Terms()  # for a case that is none of the tests
+    time_limit: float | None = None
+    memory_limit: int | None = None
+    cpp_flags: tuple[str, ...] = ()  # for solvers
+
+    def bundles(self) -> Iterator[Bundle]:
+        programs = (self.interactor, self.checker, self.generator)
+        yield from (program.bundle for program in programs if program)
+        yield self.answers
