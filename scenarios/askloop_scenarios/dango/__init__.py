@@ -3,6 +3,8 @@
 from askloop import Param, Problem
 from askloop_scenarios.dango import rules
 from askloop_scenarios.dango.families import FAMILIES
+from askloop_scenarios.dango.picture import picture
+from askloop_scenarios.dango.variation import mutate, shrink
 
 problem = Problem(
     name="dango",
@@ -19,4 +21,7 @@ problem = Problem(
         "m": Param(1, rules.MAX_M, "the number of dangos of each colour"),
     },
     size=lambda case: case.n * case.m,
+    shrink=shrink,
+    mutate=mutate,
+    picture=picture,
 )

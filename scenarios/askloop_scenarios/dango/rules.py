@@ -33,6 +33,10 @@ class Case:
     m: int
     colours: Integers
 
+    def copy_numbers(self) -> Integers:
+        """For each dango, its place among those of its colour, from 1 to M."""
+        return self.colours.argsort(kind="stable").argsort() % self.m + 1
+
 
 def read_case(file: Fields) -> Case:
     n, m = file.integer("N", 1, MAX_N), file.integer("M", 1, MAX_M)

@@ -3,6 +3,8 @@
 from askloop import Param, Problem
 from askloop_scenarios.password import rules
 from askloop_scenarios.password.families import FAMILIES
+from askloop_scenarios.password.picture import picture
+from askloop_scenarios.password.variation import mutate, shrink
 
 problem = Problem(
     name="password",
@@ -15,4 +17,7 @@ problem = Problem(
     families=FAMILIES,
     params={"n": Param(rules.MIN_N, rules.MAX_N, "the number of values")},
     size=len,
+    shrink=shrink,
+    mutate=mutate,
+    picture=picture,
 )
