@@ -1,17 +1,16 @@
 """Events as lines for people."""
 
 from collections.abc import Iterable
-from itertools import islice
+from itertools import chain
 
-from askloop.cli.terminal import complain, console, printable, write
+from askloop.cli.rows import chunks
+from askloop.cli.terminal import VERDICT_COLOURS, complain, paint, printable, write
 from askloop.core.events import Event, parse_events
 from askloop.runs.steps import Step, step, steps
 
 _HEADER = f"{'query':>7} {'total cost':>11}  line -> reply"
 _MARGIN = " " * 21
-_BOLD, _DIM, _RED, _GREEN, _CYAN = "1", "2", "1;31", "1;32", "36"
-_COLOURS = {"fault": _RED, "verdict": _RED, "phase": _CYAN, "note": _DIM, "gap": _DIM}
-_ROWS_A_WRITE = 500
+_STYLES = {"fault": "red", "phase": "cyan", "note": "dim", "gap": "dim"}
 
 
 def describe(event: Event) -> str:
@@ -36,23 +35,17 @@ def print_dialogue(
         events = list(events)
         count = events[-1]["seq"] if events else 0
         queries = range(max(1, count - last + 1), count + 1)
-    terminal = console(stderr=to_stderr)
-    coloured = terminal.is_terminal and terminal.color_system is not None
     rows = steps(events) if queries is None else steps(events, queries)
-
-    def paint(text: str, colour: str | None) -> str:
-        return f"\x1b[{colour}m{text}\x1b[0m" if coloured and colour and not to_stderr else text
-
-    def emit(text: str) -> None:
-        complain(text) if to_stderr else write(text + "\n")
-
-    emit(paint(_HEADER, _BOLD))
-    while chunk := list(islice(rows, _ROWS_A_WRITE)):
-        emit("\n".join(paint(_row(row), _colour(row)) for row in chunk))
+    lines = chain([(_HEADER, "bold")], ((_row(row), _style(row)) for row in rows))
+    for chunk in chunks(lines):
+        if to_stderr:
+            complain("\n".join(line for line, _ in chunk))
+        else:
+            write("".join(paint(line, style) + "\n" for line, style in chunk))
 
 
-def _colour(row: Step) -> str | None:
-    return _GREEN if row.label == "AC" else _COLOURS.get(row.kind)
+def _style(row: Step) -> str | None:
+    return VERDICT_COLOURS.get(row.label, "red") if row.kind == "verdict" else _STYLES.get(row.kind)
 
 
 def _live_row(event: Event) -> str:
@@ -69,7 +62,7 @@ def _parts(row: Step) -> tuple[str, str, str]:
     """What goes under each heading."""
     match row.kind:
         case "query":
-            total = "" if row.total is None else f"{row.total:,.1f}".removesuffix(".0")
+            total = "" if row.total is None else f"{row.total:,.1f}"
             return row.label, total, f"{row.text} -> {row.reply}" if row.reply else row.text
         case "opening" | "remark":
             return "judge", "", row.text

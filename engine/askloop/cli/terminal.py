@@ -1,7 +1,6 @@
 """Writing to people and pipes. Whatever a solver wrote stays plain text here."""
 
 import os
-import re
 import shlex
 import sys
 from collections.abc import Iterable
@@ -9,12 +8,17 @@ from enum import IntEnum
 from functools import cache
 from typing import TYPE_CHECKING, TextIO
 
+from askloop.core.text import CONTROLS
+from askloop.core.text import number as number
+from askloop.core.text import printable as printable
+
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
     from rich.table import Table
     from rich.text import Text
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+VERDICT_COLOURS = {"AC": "green", "JE": "magenta"}  # the rest are red
+_STYLE_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "magenta": 35, "cyan": 36}
 _UNBOUNDED_WIDTH = 10_000
 
 
@@ -30,11 +34,6 @@ class Status(IntEnum):
     def of(cls, verdicts: Iterable[str]) -> "Status":
         failures = set(verdicts) - {"AC"}
         return cls.JUDGE_ERROR if "JE" in failures else cls.FAILED if failures else cls.ACCEPTED
-
-
-def printable(text: object) -> str:
-    """The text with each control character, but for newline and tab, spelled out."""
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def command_line(*words: object) -> str:
@@ -58,9 +57,12 @@ def say(text: object = "") -> None:
 def say_json(value: object) -> None:
     import orjson
 
+    write_json(orjson.dumps(value).decode() + "\n")
+
+
+def write_json(lines: str) -> None:
     # JSON escapes the C0 controls, but a terminal obeys some others too.
-    line = orjson.dumps(value).decode()
-    write(_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n")
+    write(CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", lines))
 
 
 def complain(text: object) -> None:
@@ -77,6 +79,16 @@ def show(*renderables: "RenderableType") -> None:
         for renderable in renderables:
             console().print(renderable, soft_wrap=not hasattr(renderable, "columns"))
     write("".join(line.rstrip(" ") + "\n" for line in capture.get().splitlines()))
+
+
+def paint(text: str, style: str | None) -> str:
+    """Style text for `write`, where there are too many lines for `show` to be quick."""
+    return f"\x1b[{_STYLE_CODES[style]}m{text}\x1b[0m" if style and _is_coloured() else text
+
+
+@cache
+def _is_coloured() -> bool:
+    return sys.stdout.isatty() and console().color_system is not None
 
 
 @cache
@@ -110,12 +122,7 @@ def table(*headers: str) -> "Table":
 def styled_verdict(verdict: str, text: str | None = None) -> "Text":
     from rich.text import Text
 
-    return Text(text or str(verdict), {"AC": "green", "JE": "magenta"}.get(verdict, "red"))
-
-
-def number(value: float) -> str:
-    """With thousands marked, and one decimal where that matters."""
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.1f}".removesuffix(".0")
+    return Text(text or str(verdict), VERDICT_COLOURS.get(verdict, "red"))
 
 
 def _write(stream: TextIO, text: str) -> None:

@@ -2,11 +2,13 @@
 
 import codecs
 import hashlib
+import re
 from pathlib import Path
 
 from askloop.core.errors import InputError
 
 MIB = 1 << 20
+CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _KEPT_BYTES = 4096
 _PLAIN_SPACES = str.maketrans(dict.fromkeys("\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff\x1a", " "))
 
@@ -48,6 +50,21 @@ def shorten(text: str, width: int) -> str:
     """At most `width` characters, all of which can be stored as UTF-8."""
     clipped = text if len(text) <= width else text[: width - 3] + "..."
     return clipped.encode(errors="backslashreplace").decode()
+
+
+def printable(text: object) -> str:
+    """The text with each control character, but for newline and tab, spelled out."""
+    return CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def number(value: float) -> str:
+    """With thousands marked, and one decimal where that matters."""
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.1f}".removesuffix(".0")
+
+
+def score_text(score: float) -> str:
+    """Only a full score shows as 100."""
+    return number(score if score == 100 else min(score, 99.9))
 
 
 def quote(token: object) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import zstandard
 
 _FRAME_BYTES = 1 << 18
+_CHUNK_BYTES = 1 << 15
 
 
 def new_compressor() -> zstandard.ZstdCompressor:
@@ -40,7 +41,19 @@ class FrameBuffer:
         self._lines.clear()
 
 
+def decompressed(frames: bytes) -> Iterator[bytes]:
+    """Each frame's lines, once its checksum holds. Raises `zstandard.ZstdError` at damage."""
+    decompressor, position = zstandard.ZstdDecompressor(), 0
+    while position < len(frames):
+        frame, parts = decompressor.decompressobj(), []
+        while not frame.eof:
+            if not (chunk := frames[position : position + _CHUNK_BYTES]):
+                raise zstandard.ZstdError("a frame is cut short")
+            parts.append(frame.decompress(chunk))
+            position += len(chunk) - len(frame.unused_data)
+        yield b"".join(parts)
+
+
 def lines_in(frames: bytes) -> Iterator[bytes]:
-    """Raises `zstandard.ZstdError` on reaching damage."""
-    stream = zstandard.ZstdDecompressor().stream_reader(frames, read_across_frames=True)
-    yield from io.BufferedReader(stream, _FRAME_BYTES)
+    for lines in decompressed(frames):
+        yield from io.BytesIO(lines)

@@ -1,12 +1,13 @@
 """Reading a run folder, whether it is finished, growing, cut short or damaged."""
 
-import mmap
 import os
+import re
+import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import orjson
@@ -18,7 +19,9 @@ from askloop.core.errors import InputError
 from askloop.core.events import Event, expand_sets
 from askloop.core.problem import Problem
 from askloop.core.text import MIB, digest, read_bytes
-from askloop.runs.frames import lines_in
+from askloop.runs.frames import decompressed
+from askloop.runs.index import find_record
+from askloop.runs.lock import is_being_written
 from askloop.runs.records import (
     CASES,
     EPISODES,
@@ -30,9 +33,17 @@ from askloop.runs.records import (
     Manifest,
 )
 
+if TYPE_CHECKING:
+    from askloop.runs.sql import Answer
+
 RUNS = Path("runs")
+_POLL_SECONDS = 0.1
 
 decode_episode = msgspec.json.Decoder(Episode).decode
+
+
+class NewerFormat(InputError):
+    """Unlike damage, this is no reason to read on: the records may mean something else."""
 
 
 class Run:
@@ -46,37 +57,35 @@ class Run:
             raise InputError(f"there is no run under {RUNS}/; name a run folder")
         self.path = Path(path)
         self.damage: list[str] = []
-        self._manifest = read_manifest(self.path)
+        self._manifest = self._open_manifest()
         self._problems: dict[str, Problem[Any]] = {}
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"
 
-    def episodes(self) -> Iterator[Episode]:
-        """The finished episodes, in the order in which they ended."""
+    def episodes(self, *, follow: bool = False) -> Iterator[Episode]:
+        """The finished episodes, in the order in which they ended.
+
+        With `follow`, wait for more until the run is complete or its writer has gone.
+        """
         try:
-            with (self.path / EPISODES).open("rb") as file:
-                for number, line in enumerate(file, 1):
-                    try:
-                        yield decode_episode(line)
-                    except (msgspec.DecodeError, UnicodeDecodeError):
-                        if line.endswith(b"\n"):  # else it is still being written, or never was
-                            self._note_damage(EPISODES, f"line {number} is no record")
+            for number, line in enumerate(self._record_lines(follow), 1):
+                try:
+                    yield decode_episode(line)
+                except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+                    if line.endswith(b"\n"):  # else it is still being written, or never was
+                        self._note_damage(EPISODES, f"line {number} is no record")
         except OSError as error:
             self._note_damage(EPISODES, str(error.strerror))
 
     def episode(self, episode_id: str) -> Episode:
-        wanted = f"e{episode_id}" if episode_id.isdigit() else episode_id
-        with (
-            suppress(OSError, ValueError, msgspec.DecodeError),
-            (self.path / EPISODES).open("rb") as file,
-            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as records,
-        ):
-            records.seek(records.find(b'{"episode":%s,' % orjson.dumps(wanted)))
-            return decode_episode(records.readline())
-        if found := next((e for e in self.episodes() if e.episode == wanted), None):
+        if usual := re.fullmatch("e?([0-9]{1,18})", episode_id):
+            episode_id = f"e{int(usual[1])}"
+            with suppress(OSError, ValueError, msgspec.DecodeError):
+                return decode_episode(find_record(self.path / EPISODES, int(usual[1])) or b"")
+        if found := next((e for e in self.episodes() if e.episode == episode_id), None):
             return found
-        raise InputError(f"{self.path} has no episode {episode_id!r}")
+        raise InputError("; ".join([f"{self.path} has no episode {episode_id!r}", *self.damage]))
 
     def events(self, episode: Episode | str) -> Iterator[Event]:
         """An episode's events in order, with every set as a list."""
@@ -98,6 +107,47 @@ class Run:
             raise InputError(f"the family {record.family} no longer makes the case {record.case}")
         return data
 
+    def sql(self, query: str) -> list[dict[str, Any]]:
+        """The rows of a DuckDB query over the tables `episodes`, `queries` and `events`."""
+        with self._ask(query) as answer:
+            return [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
+
+    def _ask(self, query: str) -> AbstractContextManager["Answer"]:
+        from askloop.runs.sql import ask
+
+        return ask(query, self.episodes(), self._sound_frames)
+
+    def _open_manifest(self) -> Manifest:
+        """Where it is lost but there are records, one that claims nothing."""
+        try:
+            return read_manifest(self.path)
+        except InputError as error:
+            if isinstance(error, NewerFormat) or not next(self.episodes(), None):
+                raise
+        self._note_damage(MANIFEST, "it is missing or unreadable, so only the results are known")
+        return Manifest(
+            format=FORMAT_VERSION,
+            command="",
+            created="",
+            versions={},
+            traced=True,
+            episodes=None,
+            batch=[],
+            problems={},
+            solvers={},
+        )
+
+    def _record_lines(self, follow: bool) -> Iterator[bytes]:
+        with (self.path / EPISODES).open("rb") as file:
+            count = 0
+            while follow and count != self._manifest.episodes and is_being_written(self.path):
+                while (line := file.readline()).endswith(b"\n"):
+                    count += 1
+                    yield line
+                file.seek(-len(line), os.SEEK_CUR)
+                time.sleep(_POLL_SECONDS)
+            yield from file
+
     @cached_property
     def _roster(self) -> Roster:
         """The run's problems and solvers, from the sources stored with it."""
@@ -118,23 +168,32 @@ class Run:
         return self.episode(episode) if isinstance(episode, str) else episode
 
     def _packed_events(self, episode: Episode) -> Iterator[Event]:
+        with self._noting_damage(episode):
+            for lines in _checked(episode, self._frames(episode)):
+                yield from map(orjson.loads, lines.splitlines())
+
+    def _sound_frames(self, episode: Episode) -> bytes:
+        with self._noting_damage(episode):
+            frames = self._frames(episode)
+            for _ in _checked(episode, frames):
+                pass
+            return frames
+        return b""
+
+    def _frames(self, episode: Episode) -> bytes:
         if (span := episode.trace) is None:
-            return
-        name, event = Path(span.file).name, {}
+            return b""
+        with (self.path / TRACES / Path(span.file).name).open("rb") as file:
+            if not 0 <= span.offset < span.end <= os.fstat(file.fileno()).st_size:
+                raise ValueError("the file ends too soon")
+            return os.pread(file.fileno(), span.length, span.offset)
+
+    @contextmanager
+    def _noting_damage(self, episode: Episode) -> Iterator[None]:
         try:
-            with (self.path / TRACES / name).open("rb") as file:
-                if not 0 <= span.offset <= span.end <= os.fstat(file.fileno()).st_size:
-                    raise ValueError("the file ends too soon")
-                file.seek(span.offset)
-                frames = file.read(span.length)
-            for line in lines_in(frames):
-                event = orjson.loads(line)
-                if type(event) is not dict or event.get("episode") != episode.episode:
-                    raise ValueError("they are another episode's")
-                yield event
-            if event.get("event") != "verdict":
-                raise ValueError("they are cut short")
+            yield
         except (OSError, ValueError, zstandard.ZstdError) as error:
+            name = Path(episode.trace.file).name if episode.trace else ""
             reason = error.strerror if isinstance(error, OSError) else error
             self._note_damage(f"{TRACES}/{name}", f"the events of {episode.episode}: {reason}")
 
@@ -143,6 +202,17 @@ class Run:
         prefix = f"{self.path / file} is damaged: "
         if not any(note.startswith(prefix) for note in self.damage):
             self.damage.append(prefix + reason)
+
+
+def _checked(episode: Episode, frames: bytes) -> Iterator[bytes]:
+    """Blocks of whole lines. Raises on finding that they are not all of this episode's events."""
+    start, lines = b'{"episode":%s,' % orjson.dumps(episode.episode), b""
+    for lines in decompressed(frames):
+        if not lines.startswith(start):
+            raise ValueError("they are another episode's")
+        yield lines
+    if frames and not lines.endswith(b'"event":"verdict"}\n'):
+        raise ValueError("they are cut short")
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -154,7 +224,7 @@ def read_manifest(folder: Path) -> Manifest:
         content = msgspec.json.decode(read_bytes(path, 256 * MIB))
         version = content.get("format") if isinstance(content, dict) else None
         if isinstance(version, int) and version > FORMAT_VERSION:
-            raise InputError(
+            raise NewerFormat(
                 f"{folder} is in format version {version}, which is newer than this askloop"
                 f" can read ({FORMAT_VERSION}); upgrade askloop"
             )

@@ -8,11 +8,12 @@ import numpy as np
 import orjson
 
 from askloop.core.events import Event
-from askloop.core.text import shorten
+from askloop.core.text import decode, shorten
 from askloop.runs.wire import is_clipped, line_fields
 
 _UNFOLDED, _HEAD, _TAIL = 8, 3, 1  # values of a set: the most shown whole, and else at each end
 _LONGEST_WORD, _LONGEST_NOTE = 100, 1000
+_CASE_LINES = 12
 _ALWAYS_SHOWN = ("opening", "fault", "stderr", "verdict")
 
 
@@ -73,6 +74,14 @@ def step(event: Event, total: float | None = None) -> Step:
     return Step("note", shorten(" ".join([kind, *pairs]), _LONGEST_NOTE))
 
 
+def case_excerpt(data: bytes) -> list[str]:
+    """The first lines of a case file, each folded."""
+    lines = decode(data, "the case").rstrip("\n").split("\n")
+    shown = [_fold_text(line, keep=16) for line in lines[:_CASE_LINES]]
+    hidden = len(lines) - len(shown)
+    return [*shown, f"[{hidden:,} more lines]"] if hidden else shown
+
+
 def _folded_line(event: Event) -> str:
     line = " ".join(filter(None, map(_fold_field, line_fields(event))))
     return f"{line} [the head of {event['length']:,} bytes]" if is_clipped(event) else line
@@ -81,19 +90,19 @@ def _folded_line(event: Event) -> str:
 def _fold_field(value: Any) -> str:
     if type(value) is dict:  # a packed set, of which only the ends are worth making into integers
         bits = np.unpackbits(np.frombuffer(a2b_base64(value["bitmap"]), np.uint8))
-        return _fold(bits.view(np.bool_).nonzero()[0])
+        return fold(bits.view(np.bool_).nonzero()[0])
     if type(value) is list:
-        return _fold(value)
+        return fold(value)
     return _fold_text(value) if type(value) is str else str(value)
 
 
 def _fold_text(text: str, keep: int = 12) -> str:
     lines = [[shorten(word, _LONGEST_WORD) for word in line.split()] for line in text.split("\n")]
-    folded = [_fold(words, 2 * keep, keep // 2, keep // 4) for words in lines]
-    return _fold(folded, 2 * keep, keep // 2, keep // 4, separator=" | ")
+    folded = [fold(words, 2 * keep, keep // 2, keep // 4) for words in lines]
+    return fold(folded, 2 * keep, keep // 2, keep // 4, separator=" | ")
 
 
-def _fold(
+def fold(
     values: Any, most: int = _UNFOLDED, head: int = _HEAD, tail: int = _TAIL, separator: str = " "
 ) -> str:
     if len(values) > most:

@@ -3,7 +3,6 @@
 So whenever the writer dies, the records are the truth, and resuming cuts off the rest.
 """
 
-import fcntl
 import itertools
 import os
 import platform
@@ -19,6 +18,7 @@ import msgspec
 from askloop.catalog.roster import Roster
 from askloop.core.errors import InputError
 from askloop.core.text import MIB
+from askloop.runs.lock import writing
 from askloop.runs.reader import RUNS, decode_episode
 from askloop.runs.records import (
     CASES,
@@ -63,13 +63,7 @@ class RunWriter:
         self._files = ExitStack()
         self._trace: FileIO | None = None
         self._plain_size = 0
-        lock = os.open(path, os.O_RDONLY)
-        self._files.callback(os.close, lock)
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            self._files.close()
-            raise InputError(f"another process is writing {path}") from None
+        self._files.enter_context(writing(path))
         self._records = self._files.enter_context(FileIO(path / EPISODES, "a"))
 
     @classmethod

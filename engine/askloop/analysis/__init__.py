@@ -1,0 +1,1 @@
+"""Questions about runs: which episodes, which solver is better, and the report."""

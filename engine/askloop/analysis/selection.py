@@ -1,0 +1,74 @@
+"""Choosing and ordering a run's episodes."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+
+from askloop.core.errors import unknown
+from askloop.core.verdicts import Verdict
+from askloop.runs.records import Episode
+
+_BADNESS: dict[str, Callable[[Episode], float]] = {
+    "cost": lambda episode: episode.cost,
+    "score": lambda episode: -episode.score,
+    "queries": lambda episode: episode.queries,
+    "cpu": lambda episode: episode.cpu_seconds,
+    "size": lambda episode: episode.size,
+}
+
+
+class Selection:
+    """An episode must have one of the wanted values in each filtered field of its record."""
+
+    def __init__(
+        self, filters: Mapping[str, Sequence[str]], order: str | None, limit: int | None
+    ) -> None:
+        self._filters = {field: set(names) for field, names in filters.items()}
+        if "verdict" in filters:
+            self._filters["verdict"] = _verdicts(filters["verdict"])
+        self._order = order
+        self._met: defaultdict[str, set[str]] = defaultdict(set)
+        self.limit = limit
+        self.seen = self.matched = 0
+
+    def as_they_come(self, episodes: Iterable[Episode]) -> Iterator[Episode]:
+        return islice(filter(self._admit, episodes), self.limit)
+
+    def in_order(self, episodes: Iterable[Episode]) -> Iterator[Episode]:
+        """The worst first, and equals by id."""
+        chosen = sorted(filter(self._admit, episodes), key=by_id)
+        if self._order:
+            chosen.sort(key=_BADNESS[self._order], reverse=True)
+        return islice(chosen, self.limit)
+
+    def why_none(self) -> str:
+        if not self.seen:
+            return "no episode has finished"
+        for field, wanted in self._filters.items():
+            if field != "verdict" and not wanted & self._met[field]:
+                known = sorted(filter(None, self._met[field]))
+                return f"no episode matches: {unknown(field, min(wanted), known)}"
+        return "no episode matches"
+
+    def _admit(self, episode: Episode) -> bool:
+        fits = True
+        for field, wanted in self._filters.items():
+            self._met[field].add(value := getattr(episode, field))
+            fits &= value in wanted
+        self.seen += 1
+        self.matched += fits
+        return fits
+
+
+def by_id(episode: Episode) -> tuple[int, str]:
+    return len(episode.episode), episode.episode
+
+
+def _verdicts(names: Iterable[str]) -> set[str]:
+    meanings: dict[str, set[str]] = {verdict.value: {verdict} for verdict in Verdict}
+    meanings["FAILED"] = set(Verdict) - {Verdict.AC}
+    words = [word.strip().upper() for name in names for word in name.split(",")]
+    for word in words:
+        if word not in meanings:
+            raise unknown("verdict", word, meanings)
+    return {verdict for word in words for verdict in meanings[word]}

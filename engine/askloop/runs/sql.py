@@ -1,0 +1,203 @@
+"""A run as DuckDB tables: `episodes`, `queries` and `events`."""
+
+import os
+import re
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import duckdb
+import msgspec
+import zstandard
+
+from askloop.core.errors import InputError
+from askloop.core.text import MIB
+from askloop.runs.records import Episode
+
+SoundFrames: TypeAlias = Callable[[Episode], bytes]
+"""An episode's compressed events, or nothing if they are damaged."""
+
+_MOST_THREADS = 4  # each keeps buffers of twice the longest line
+_LONGEST_LINE = 20 * MIB
+_ROWS_A_FETCH = 256
+
+_EPISODE_COLUMNS = {
+    **dict.fromkeys(["episode", "problem", "solver", "case", "family"], "VARCHAR"),
+    "size": "BIGINT",
+    "seed": "BIGINT",
+    "verdict": "VARCHAR",
+    "score": "DOUBLE",
+    "queries": "BIGINT",
+    "cost": "DOUBLE",
+    "cpu_seconds": "DOUBLE",
+    "message": "VARCHAR",
+    "score_unbounded": "DOUBLE",
+    "scenario": "VARCHAR",
+    "repeat": "BIGINT",
+    "case_hash": "VARCHAR",
+    "params": "MAP(VARCHAR, BIGINT)",
+    "phases": "MAP(VARCHAR, DOUBLE)",
+}
+_DEFAULTED = "coalesce(repeat, 0) AS repeat, " + ", ".join(
+    f"coalesce({name}, MAP {{}}) AS {name}" for name in ("params", "phases")
+)
+_FIELD_TYPES = {"integer": "BIGINT", "real": "DOUBLE", "integers": "BIGINT[]", "set": "JSON"}
+_MACROS = """
+CREATE MACRO _members(bits) AS
+    list_filter(range(bit_length(bits)), lambda i: get_bit(bits, i::INTEGER) = 1);
+CREATE MACRO _expanded(value) AS CASE
+    WHEN starts_with(value, '{') THEN _members(from_base64(value ->> 'bitmap')::BIT)
+    ELSE TRY_CAST(value AS BIGINT[]) END;
+"""
+
+
+@dataclass(frozen=True)
+class Answer:
+    columns: list[str]  # all different
+    rows: Iterator[tuple[Any, ...]]
+
+
+@contextmanager
+def ask(query: str, episodes: Iterable[Episode], frames_of: SoundFrames) -> Iterator[Answer]:
+    """Run a query, and stream its rows. A mistake in it raises `InputError`.
+
+    DuckDB reads a snapshot of what is recorded and sound, still compressed. So it never meets the
+    tail that a writer left or is adding, nor damage, at which it would give up.
+    """
+    with tempfile.TemporaryDirectory(prefix="askloop-sql-") as scratch:
+        try:
+            with _connect(scratch) as database:
+                if not database.extract_statements(query):
+                    raise InputError("the SQL is empty; try 'select * from episodes'")
+                snapshot = _Snapshot(Path(scratch))
+                snapshot.take(episodes, frames_of if _may_read_traces(database, query) else None)
+                database.execute(snapshot.views())
+                result = database.execute(query)
+                names = [column[0] for column in result.description or []]
+                yield Answer(_made_distinct(names), _fetched(result))
+        except (duckdb.Error, UnicodeError) as error:
+            raise InputError(f"SQL: {error}{_advice(error, query)}") from None
+        except RuntimeError as error:
+            if isinstance(error.__cause__, KeyboardInterrupt):
+                raise KeyboardInterrupt from None
+            raise
+
+
+def _advice(error: Exception, query: str) -> str:
+    bare_case = re.search(r'(?<![."\w])case\b(?!.*\bwhen\b)', query, re.IGNORECASE | re.DOTALL)
+    if isinstance(error, duckdb.ParserException) and bare_case:
+        return '\nCASE is a word of SQL, so write the column as "case", in double quotes'
+    return ""
+
+
+def _connect(scratch: str) -> duckdb.DuckDBPyConnection:
+    database = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "temp_directory": scratch,
+            "threads": min(_MOST_THREADS, os.cpu_count() or 1),
+        }
+    )
+    return database.execute("SET enable_progress_bar = false")
+
+
+def _may_read_traces(database: duckdb.DuckDBPyConnection, query: str) -> bool:
+    try:
+        return database.get_table_names(query) != {"episodes"}
+    except duckdb.Error:  # it cannot tell, for some joins and for several statements
+        return True
+
+
+def _fetched(result: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:
+    while rows := result.fetchmany(_ROWS_A_FETCH):
+        yield from rows
+
+
+class _Snapshot:
+    def __init__(self, folder: Path) -> None:
+        self._records = folder / "episodes.jsonl"
+        self._traces: dict[str, Path] = {}
+        self._kinds: defaultdict[str, set[str]] = defaultdict(set)
+
+    def take(self, episodes: Iterable[Episode], frames_of: SoundFrames | None) -> None:
+        with self._records.open("wb") as records:
+            for episode in episodes:
+                records.write(msgspec.json.encode(episode) + b"\n")
+                if episode.queries:
+                    for name, kind in {"reply": "integer", **episode.columns}.items():
+                        self._kinds[name].add(kind)
+                if frames_of and episode.trace and (frames := frames_of(episode)):
+                    self._add_frames(episode.trace.file, frames)
+        if not self._traces:  # DuckDB wants at least one file
+            self._add_frames("", zstandard.compress(b""))
+
+    def _add_frames(self, source: str, frames: bytes) -> None:
+        if source not in self._traces:
+            self._traces[source] = self._records.with_name(f"{len(self._traces)}.jsonl.zst")
+        with self._traces[source].open("ab") as trace:
+            trace.write(frames)
+
+    def views(self) -> str:
+        traces = f"[{', '.join(map(_literal, self._traces.values()))}]"
+        options = f"hive_partitioning = false, maximum_object_size = {_LONGEST_LINE}"
+        reply = _field_type(self._kinds.pop("reply", {"integer"}))
+        types = {"episode": "VARCHAR", "seq": "BIGINT", "reply": reply, "cost": "DOUBLE"}
+        types |= {"phase": "VARCHAR", "event": "VARCHAR"}
+        for name, kinds in self._kinds.items():
+            if name and name.lower() not in map(str.lower, types):  # SQL ignores a name's case
+                types[name] = _field_type(kinds)
+        selected = ", ".join(
+            f"_expanded({_quoted(name)}) AS {_quoted(name)}" if kind == "JSON" else _quoted(name)
+            for name, kind in types.items()
+            if name != "event"
+        )
+        # An agent's own event may use a field's name for anything, hence `ignore_errors`.
+        return f"""{_MACROS}
+            CREATE VIEW episodes AS SELECT * REPLACE ({_DEFAULTED}) FROM read_ndjson(
+                {_literal(self._records)}, columns = {_struct(_EPISODE_COLUMNS)},
+                hive_partitioning = false, ignore_errors = true);
+            CREATE VIEW queries AS SELECT {selected} FROM read_ndjson(
+                {traces}, columns = {_struct(types)}, {options}, ignore_errors = true)
+                WHERE event = 'query';
+            CREATE VIEW events AS SELECT json ->> 'episode' AS episode,
+                (json ->> 'seq')::BIGINT AS seq, json ->> 'event' AS event, json AS data
+                FROM read_ndjson_objects({traces}, {options});
+        """
+
+
+def _field_type(kinds: set[str]) -> str:
+    """One type for a name that problems may use for different things."""
+    if kinds == {"integer", "real"}:
+        return "DOUBLE"
+    if kinds == {"integers", "set"}:
+        return "JSON"
+    return _FIELD_TYPES.get(min(kinds), "VARCHAR") if len(kinds) == 1 else "VARCHAR"
+
+
+def _made_distinct(names: list[str]) -> list[str]:
+    distinct: list[str] = []
+    for name in names:
+        candidate, copies = name, 1
+        while candidate in distinct:
+            copies += 1
+            candidate = f"{name}_{copies}"
+        distinct.append(candidate)
+    return distinct
+
+
+def _struct(types: dict[str, str]) -> str:
+    return "{" + ", ".join(f"{_literal(name)}: '{kind}'" for name, kind in types.items()) + "}"
+
+
+def _literal(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
