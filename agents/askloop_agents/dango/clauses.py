@@ -59,7 +59,8 @@ class Clauses:
         self._guilt = self._rise / alibis_spared
         for earlier, later in pairwise(self._guilt):
             later += earlier
-        return np.add(since_last_clause, self._guilt[-1])
+        by_last_clause: Reals = self._guilt[-1]
+        return by_last_clause + since_last_clause
 
     def update(self, total: Reals) -> None:
         """Renew the messages, given each dango's weight over all its states."""

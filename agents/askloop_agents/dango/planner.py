@@ -13,13 +13,21 @@ from askloop_agents.dango.clauses import Columns
 from askloop_agents.dango.deductions import Dangos, Move, Peel
 from askloop_agents.dango.prior import TINY
 
-_WORST_DROP_HAZARD = 0.6  # past this, take instead; any lower sends more indices for no gain
-_PASS_CHANCE = 0.48
-_JITTER = 0.25  # shuffles near ties, so that the members of a failed batch part ways
-_TESTS_PER_ROUND = 4
-_SHARE_PER_ROUND = 0.015  # of the undecided; once that many are tested, the beliefs are stale
-_FINE_STEPS = 32
-_MAX_DEPTH = 30
+# A drop test names few dangos and a take test nearly the whole pool. So drops go on while they are
+# tolerable, and only in a small pool do takes go on while they are good.
+_TOLERABLE_DROP_HAZARD = 0.6
+_GOOD_TAKE_HAZARD = 0.5
+_SMALL_POOL = 6000
+
+_PASS_CHANCE = 0.475  # the aim for each test
+_JITTER = 0.15  # shuffles near ties, so that the members of a failed batch part ways
+_FINE_STEPS = 48  # a batch grows one by one up to this size, then in proportion
+
+# A sweep is the main cost in time, and beliefs stay good for a few tests.
+_TESTS_PER_ROUND = 6
+_SHARE_PER_ROUND = 0.025  # of the undecided dangos
+
+_MAX_DEPTH = 30  # while a dango is in this many clauses, dangos are tested alone
 
 
 class Batch(NamedTuple):
@@ -36,6 +44,8 @@ class Planner:
     def __init__(self, pool: Dangos, copies: int, rng: Generator) -> None:
         self._beliefs = Beliefs(pool, copies)
         self._rng = rng
+        self._small_pool = len(pool) <= _SMALL_POOL
+        self._move = Move.DROP
         self._start_round()
 
     def suggest(self, peel: Peel) -> tuple[Move, Dangos]:
@@ -59,13 +69,19 @@ class Planner:
         self._tested += len(batch.columns)
 
     def _start_round(self) -> None:
-        self._move, self._hazard = Move.DROP, self._beliefs.hazard(Move.DROP)
-        if self._hazard.min() > _WORST_DROP_HAZARD:
-            self._move, self._hazard = Move.TAKE, self._beliefs.hazard(Move.TAKE)
+        self._move = self._choose_move()
+        self._hazard = self._beliefs.hazard(self._move)
         self._freedom = self._beliefs.freedom()
         jitter = self._rng.uniform(1, 1 + _JITTER, len(self._hazard))
         self._safest_first = (self._hazard * jitter).argsort()
         self._tests = self._tested = 0
+
+    def _choose_move(self) -> Move:
+        hazard = self._beliefs.hazard
+        lingering = self._small_pool and self._move is Move.TAKE
+        if lingering and hazard(Move.TAKE).min() < _GOOD_TAKE_HAZARD:
+            return Move.TAKE
+        return Move.DROP if hazard(Move.DROP).min() < _TOLERABLE_DROP_HAZARD else Move.TAKE
 
     def _grow_batch(self, room: int) -> Batch:
         candidates = self._safest_first[self._tested : self._tested + room]
