@@ -5,10 +5,12 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import time
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import psutil
 import pytest
 import trio
 
@@ -22,6 +24,21 @@ from askloop.core.timekeeper import keeping_time
 
 ASKLOOP = [sys.executable, "-P", "-m", "askloop"]
 REPOSITORY = Path(__file__).parents[1]
+MIXED_BATCH = """
+[[scenario]]
+problem = "password"
+cases = 10
+
+[[scenario]]
+problem = "hotel"
+params = { n = 30 }
+cases = 14
+
+[[scenario]]
+problem = "dango"
+params = { n = 6, m = 4 }
+cases = 6
+"""
 
 
 @dataclass
@@ -115,3 +132,34 @@ def askloop(*arguments, **options):
 def records(done):
     """What a command printed for `--json`."""
     return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def results(run):
+    """What must not depend on how a run was played: its records and its dialogues."""
+    return {
+        episode.episode: ({**episode.record(), "cpu_seconds": 0}, list(run._packed_events(episode)))
+        for episode in run.episodes()
+    }
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.01)
+    return value
+
+
+def assert_gone(pids):
+    def is_gone(pid):
+        try:
+            return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    wait_until(lambda: all(map(is_gone, pids)))
+
+
+def finished_episodes(folder):
+    path = Path(folder, "episodes.jsonl")
+    return path.read_bytes().count(b"\n") if path.exists() else 0

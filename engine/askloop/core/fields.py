@@ -91,9 +91,8 @@ class Fields:
         """Insist that nothing is left over. The engine does so too, before the next line."""
         if self._stack:
             last = next(reversed(self._named), "the start")
-            left = self.remaining
             extra = quote(_text(self._next("")))
-            raise ProtocolError(f"{left} too many values: {extra} is left over after {last}")
+            raise ProtocolError(f"too many values: {extra} is left over after {last}")
 
     def _keep(self, name: str, value: object) -> None:
         if name in self._named or name in RESERVED_KEYS:

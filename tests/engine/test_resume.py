@@ -1,0 +1,84 @@
+import random
+import resource
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import askloop
+from askloop import InputError
+from askloop.runs.writer import RunWriter
+from support import ASKLOOP, MIXED_BATCH, finished_episodes, results, wait_until, write
+from support import askloop as cli
+
+
+def assert_complete(folder, expected):
+    """The files hold each episode and each query once, with nothing left over."""
+    run = askloop.Run(folder)
+    assert results(run) == expected
+    assert finished_episodes(folder) == len(expected)
+    stored = sum(path.stat().st_size for path in Path(folder, "traces").iterdir())
+    assert stored == sum(episode.trace.length for episode in run.episodes())
+
+
+def test_a_run_killed_at_random_moments_is_finished_by_the_same_command():
+    batch, chance = write("mixed.toml", MIXED_BATCH), random.Random(1)
+    expected = results(askloop.run(batch, repeat=6, out="whole"))
+    command = ["run", batch, "--repeat", "6", "-o", "run", "--resume"]
+    for how in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
+        settings = ["--jobs", str(chance.randint(1, 2)), "--concurrency", str(chance.randint(1, 9))]
+        moment = min(finished_episodes("run") + chance.randint(1, 30), len(expected))
+        with subprocess.Popen([*ASKLOOP, *command, *settings], stdout=subprocess.DEVNULL) as parent:
+            wait_until(lambda moment=moment: finished_episodes("run") >= moment)
+            parent.send_signal(how)
+    assert cli(*command).returncode == 0
+    assert_complete("run", expected)
+
+
+@pytest.mark.parametrize("file", ["episodes.jsonl", "traces/00001.jsonl.zst"])
+@pytest.mark.parametrize("share", [0, 0.37, 0.999])
+def test_a_file_cut_anywhere_is_mended(file, share):
+    expected = results(askloop.run("password", cases=12, out="run"))
+    data = Path("run", file).read_bytes()
+    Path("run", file).write_bytes(data[: int(len(data) * share)])
+    askloop.run("password", cases=12, out="run", resume=True)
+    assert_complete("run", expected)
+
+
+def test_a_full_disk_is_explained_and_loses_nothing():
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    command = ["run", "password", "--cases", "60", "-o", "run"]
+    stopped = cli(*command, preexec_fn=small_disk)
+    assert stopped.returncode == 2
+    assert "cannot write to run" in stopped.stderr
+    assert 0 < finished_episodes("run") < 60
+    assert cli(*command, "--resume").returncode == 0
+    assert_complete("run", results(askloop.run("password", cases=60)))
+
+
+def test_without_out_the_newest_unfinished_run_of_the_batch_is_taken():
+    unfinished = askloop.run("password", cases=3).path
+    (unfinished / "episodes.jsonl").write_bytes(b"")
+    askloop.run("password", cases=3)
+    askloop.run("password", cases=4)
+    assert askloop.run("password", cases=3, resume=True).path == unfinished
+    assert finished_episodes(unfinished) == 3
+    with pytest.raises(
+        InputError, match=r"no run under runs/ is of this batch.*cases was 4, and is 5"
+    ):
+        askloop.run("password", cases=5, resume=True)
+
+
+def test_it_refuses_another_batch_a_changed_solver_and_a_second_writer():
+    options = {"solvers": f"{write('a.py', 'async def go(judge): pass')}:go", "out": "run"}
+    askloop.run("password", **options)
+    with pytest.raises(InputError, match="seed was 0, and is 1"):
+        askloop.run("password", **options, resume=True, seed=1)
+    with RunWriter(Path("run")), pytest.raises(InputError, match="another process is writing"):
+        askloop.run("password", **options, resume=True)
+    write("a.py", "async def go(judge): return")
+    with pytest.raises(InputError, match=r"the solver a\.py:go has changed"):
+        askloop.run("password", **options, resume=True)
