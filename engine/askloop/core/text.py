@@ -62,6 +62,10 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.1f}".removesuffix(".0")
 
 
+def counted(count: int, one: str, many: str | None = None) -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
 def score_text(score: float) -> str:
     """Only a full score shows as 100."""
     return number(score if score == 100 else min(score, 99.9))
