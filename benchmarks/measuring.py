@@ -1,0 +1,42 @@
+"""Timing and weighing real commands."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+ASKLOOP = str(Path(sys.executable).with_name("askloop"))
+
+
+def seconds(*command: object, folder: Path | None = None) -> float:
+    began = time.perf_counter()
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, cwd=folder)
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+    return time.perf_counter() - began
+
+
+def peak_mib(*command: object) -> float:
+    """The sum of the peaks of the command and of every process that it starts."""
+    peaks = {}
+    with psutil.Popen(
+        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                for member in (process, *process.children(recursive=True)):
+                    peaks[member.pid] = max(peaks.get(member.pid, 0), member.memory_info().rss)
+            time.sleep(0.1)
+    if process.returncode:
+        sys.exit(f"{command} failed")
+    return sum(peaks.values()) / 2**20
+
+
+def best_of(rounds: int, *contenders: Callable[[], float]) -> list[float]:
+    """The least figure of each. They take turns, so that a noisy spell hits them alike."""
+    figures = [[contender() for contender in contenders] for _ in range(rounds)]
+    return [min(column) for column in zip(*figures, strict=True)]
