@@ -10,7 +10,7 @@ from askloop_scenarios.hotel.rules import MIN_N
 
 
 def shrink(teleports: Teleports) -> Iterator[Rows]:
-    """Cases with fewer rooms, the boldest first, and then cases with lower values."""
+    """Cases with fewer rooms or lower values, the boldest first."""
     tried = {tuple(teleports)}
     for smaller in _smaller(teleports):
         if tuple(smaller) not in tried:
@@ -28,19 +28,26 @@ def mutate(teleports: Teleports, rng: Generator) -> Rows:
 
 def _smaller(teleports: Teleports) -> Iterator[Teleports]:
     n, graph = len(teleports), Graph(teleports)
+    depth = graph.depth.__getitem__
     # Each component together, cycle first, so that a run of rooms is a part of the shape.
     order = [
         room
         for cycle in graph.cycles
-        for room in sorted(graph.component(cycle[0]), key=graph.depth.__getitem__)
+        for room in cycle + sorted(graph.component(cycle[0]), key=depth)[len(cycle) :]
     ]
+    # Plain labels come first, since many removals then give the same case.
+    yield [0] * n
+    tidy = _relabelled(teleports, [0, *(room for room in order if room != 0)])
+    if tidy < teleports:
+        yield tidy
     for gone in _removals(graph, order):
         if n - len(gone) >= MIN_N:
             yield _without(teleports, gone)
 
-    tidy = _relabelled(teleports, [0, *(room for room in order if room != 0)])
-    if tidy < teleports:
-        yield tidy
+    size = n
+    while (size := size // 2) > 1:
+        for end in range(n, size - 1, -size):
+            yield [*teleports[: end - size], *[0] * size, *teleports[end:]]
     for room, target in enumerate(teleports):
         for lower in sorted({0, room, target // 2, target - 1}):
             if 0 <= lower < target:
