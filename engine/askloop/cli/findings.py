@@ -73,10 +73,9 @@ def _sources(coverage: Coverage) -> str:
 
 def _history(finding: Finding, plan: StressPlan) -> list[str]:
     found = finding.found.episode
-    seen = f"Seen {finding.count:,} times; the smallest was" if finding.count > 1 else "Found"
-    lines = [
-        f"{seen if plan.settings.keep_going else 'Found'} in {found.case}, of size {found.size:,}."
-    ]
+    lines = [f"Found in {found.case}, of size {found.size:,}."]
+    if plan.settings.keep_going and finding.count > 1:
+        lines = [f"Seen {finding.count:,} times; the smallest was of size {found.size:,}."]
     if finding.cut_short and plan.settings.shrink_time:
         lines.append("Shrinking was cut short. The same command goes on from here.")
     if finding.is_flaky:

@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option
 from askloop.cli import flags
 from askloop.cli.run import report_build_errors
 from askloop.cli.terminal import Status, complain, number, say, say_json
+from askloop.core.errors import InputError
 
 if TYPE_CHECKING:
     from askloop.stress.plan import StressPlan
@@ -74,7 +75,6 @@ def stress(
 
     Failures are saved under runs/failures/, and tried first the next time.
     """
-    from askloop.core.errors import InputError
     from askloop.stress.plan import Settings, plan_stress
 
     if not targets and not interactor:
@@ -109,11 +109,14 @@ def stress(
         out=out,
     )
     plan = plan_stress(targets or [], options, settings)
+    for note in plan.notes:
+        complain(note)
     report_build_errors(plan.roster)
     raise Exit(_stress(plan, json=json))
 
 
 def _stress(plan: "StressPlan", *, json: bool) -> Status:
+    from askloop.arenas.jobs import available_cores
     from askloop.cli.findings import print_coverage, print_result
     from askloop.cli.loop import run_until_interrupted
     from askloop.cli.progress import progress
@@ -124,9 +127,11 @@ def _stress(plan: "StressPlan", *, json: bool) -> Status:
     with open_run(plan) as writer:
         session = Session(plan, writer)
         with progress(longest if longest < math.inf else None, lambda: _status(session)) as advance:
-            interrupted = run_until_interrupted(
-                lambda: session.run(lambda: advance(min(time.monotonic() - began, 0.99 * longest)))
-            )
+
+            def tick() -> None:
+                advance(min(time.monotonic() - began, 0.99 * longest))  # shrinking may follow
+
+            interrupted = run_until_interrupted(lambda: session.run(tick, available_cores()))
         results = session.conclude()
 
     if json:

@@ -20,7 +20,7 @@ class Trial:
     subject: Subject
     case: Case
     seed: int
-    limits: Limits | None = None  # if not the scenario's
+    limits: Limits
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Lab:
                 solver=trial.subject.solver,
                 case=trial.case,
                 seed=trial.seed,
-                limits=trial.limits or scenario.limits,
+                limits=trial.limits,
                 traces="all" if settings.min_score or settings.maximize else "failures",
             )
 

@@ -9,9 +9,10 @@ from typing import Any
 from askloop.batch.options import Options
 from askloop.batch.plan import Part, make_plan
 from askloop.batch.targets import Request, Target, requests_of
-from askloop.catalog.cases import Case, choose_families
+from askloop.catalog.cases import Case, case_files, choose_families
 from askloop.catalog.roster import Roster
 from askloop.core.errors import InputError, unknown
+from askloop.core.limits import Limits
 from askloop.core.problem import Problem
 from askloop.runs.records import Scenario
 from askloop.stress import saved
@@ -19,7 +20,6 @@ from askloop.stress.variety import Variety
 
 DEFAULT_DURATION = 60.0
 _MEASURES = ("cost",)
-_PYTHON_KINDS = ("installed", "file", "object")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +54,8 @@ class Subject:
     variety: Variety
     shelf: saved.Shelf
     opening: list[tuple[Case, int]]  # given and saved cases, with their seeds
+    own_limits: dict[str, Limits]  # of a package's tests that have them
+    own_files: dict[bytes, Path]  # given cases that must stay beside their answer files
     cases: float  # how many more to make
     seconds: float
     warnings: dict[str, str] = field(default_factory=dict)  # the first on each topic
@@ -75,6 +77,7 @@ class StressPlan:
     roster: Roster
     scenarios: list[Scenario]
     subjects: list[Subject]
+    notes: list[str]
 
 
 def plan_stress(targets: Sequence[Target], overrides: Options, settings: Settings) -> StressPlan:
@@ -82,13 +85,13 @@ def plan_stress(targets: Sequence[Target], overrides: Options, settings: Setting
     subjects: list[Subject] = []
     for request, part in zip(requests_of(targets, overrides), batch.parts, strict=True):
         subjects += _subjects(request, part, batch.roster, settings)
-    return StressPlan(settings, batch.options, batch.roster, batch.scenarios, subjects)
+    return StressPlan(settings, batch.options, batch.roster, batch.scenarios, subjects, batch.notes)
 
 
 def _subjects(request: Request, part: Part, roster: Roster, settings: Settings) -> list[Subject]:
     options, problem, scenario = request.options, part.problem, part.scenario
     source = roster.problems[problem.name]
-    checked = source.kind in _PYTHON_KINDS
+    checked = source.package is None
     shelf = saved.Shelf.of(problem, None if checked else source.target)
 
     families = scenario.families
@@ -99,6 +102,8 @@ def _subjects(request: Request, part: Part, roster: Roster, settings: Settings) 
             families = choose_families(problem, None, {})
         opening += shelf.read(warnings)
 
+    paths = [] if checked else case_files(options.inputs)
+    own_files = {case.data or b"": path for case, path in zip(part.given, paths, strict=False)}
     variety = Variety(problem, families, scenario.params, checked, warnings)
     goes_on = families or settings.duration or (settings.maximize and variety.can_mutate_somehow)
     return [
@@ -110,6 +115,8 @@ def _subjects(request: Request, part: Part, roster: Roster, settings: Settings) 
             variety=variety,
             shelf=shelf,
             opening=opening,
+            own_limits=part.own_limits,
+            own_files=own_files,
             cases=options.get("cases", math.inf if goes_on else 0),
             seconds=settings.duration
             or (DEFAULT_DURATION if goes_on and not options.get("cases") else math.inf),

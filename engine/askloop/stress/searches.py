@@ -1,8 +1,8 @@
 """Two ways to choose the next case: a survey of all sizes, and a climb toward a high cost."""
 
 import itertools
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from functools import partial
 
 import trio
 
@@ -10,20 +10,20 @@ from askloop.catalog.cases import Case
 from askloop.core import seeds
 from askloop.stress.lab import Sighting, Trial
 from askloop.stress.plan import Subject
-from askloop.stress.variety import Specimen
+from askloop.stress.variety import SEED_BITS, Specimen, draw_seed
 
 MUTANT = "mutant"
-SEED_BITS = 31  # as in a batch, so that a program can read its seed into an `int`
 
-_RAMP_CASES = 200
+_RAMP_CASES = 100
 _RAMP_SHARE = 0.25  # of the duration, for a solver too slow to play that many in it
 _MUTANT_SHARE = 0.25
 _ELITE = 8
 _FOUNDERS = 30
 _NEWCOMER_SHARE = 0.1
+_LARGEST_SHARE = 0.8  # of the newcomers
 
 
-class Search:
+class Search(ABC):
     """A subject's trials. With the same seed, every solver starts on the same cases."""
 
     def __init__(self, subject: Subject) -> None:
@@ -33,31 +33,28 @@ class Search:
         self._turns = itertools.count()
 
     def trials(self) -> Iterator[Trial]:
-        made = itertools.takewhile(lambda number: number < self._subject.cases, itertools.count())
-        later = ((self._case(number), self._seed()) for number in made)
-        for case, seed in itertools.chain(self._subject.opening, later):
-            yield Trial(self._subject, case, seed)
-            for repeat in range(1, self._subject.scenario.repeat):
-                yield Trial(self._subject, case, seeds.derive(seed, repeat, bits=SEED_BITS))
+        subject = self._subject
+        made = itertools.takewhile(lambda number: number < subject.cases, itertools.count())
+        later = ((self._case(number), draw_seed(self._rng)) for number in made)
+        for case, seed in itertools.chain(subject.opening, later):
+            limits = subject.own_limits.get(case.name, subject.scenario.limits)
+            yield Trial(subject, case, seed, limits)
+            for repeat in range(1, subject.scenario.repeat):
+                yield Trial(subject, case, seeds.derive(seed, repeat, bits=SEED_BITS), limits)
 
-    def hear(self, sighting: Sighting) -> None:
+    def hear(self, sighting: Sighting) -> None:  # noqa: B027
         """Learn from an episode that passed."""
 
-    def _case(self, number: int) -> Case:
-        raise NotImplementedError
+    @abstractmethod
+    def _case(self, number: int) -> Case: ...
 
-    def _scale(self, reach: float) -> float:
-        """Mostly any size within reach, but the two ends get more than their share."""
-        return reach * min(1.0, max(0.0, self._rng.uniform(-0.1, 1.2)))
-
-    def _fresh(self, reach: float, *, utmost: bool = False) -> Case:
+    def _fresh(self, reach: float | None) -> Case:
         """The next family's case, or with no family a given case again, to meet a new seed."""
         turn, families, given = next(self._turns), self._variety.families, self._subject.opening
         if not families:
             return given[turn % len(given)][0]
         lap, place = divmod(turn, len(families))
-        scale = (lambda: reach) if utmost else partial(self._scale, reach)
-        return self._variety.recipe(families[place], lap + 1, self._seed(), scale)
+        return self._variety.recipe(families[place], lap + 1, self._rng, reach)
 
     def _mutant(self, parent: Specimen | None, number: int) -> Case | None:
         """The parent after one mutation, or less often several."""
@@ -67,9 +64,6 @@ class Search:
         if not (parent and child) or (self._variety.params and child.size != parent.size):
             return None
         return Case(f"{MUTANT}-{number + 1}", MUTANT, data=child.data)
-
-    def _seed(self) -> int:
-        return int(self._rng.integers(2**SEED_BITS))
 
 
 class Survey(Search):
@@ -89,7 +83,7 @@ class Survey(Search):
         reach = min(1.0, max(number / self._ramp, by_clock))
         if reach == 1 and self._largest_due:
             self._largest_due -= 1
-            return self._fresh(1.0, utmost=True)
+            return self._fresh(None)
         mutant = None
         if self._mutating and self._latest and self._rng.random() < _MUTANT_SHARE:
             mutant = self._mutant(self._variety.make(self._latest), number)
@@ -119,4 +113,4 @@ class Climb(Search):
             _, parent = self._elite[int(len(self._elite) * self._rng.random() ** 2)]
             if mutant := self._mutant(parent, number):
                 return mutant
-        return self._fresh(1.0, utmost=self._rng.random() < 0.8)
+        return self._fresh(None if self._rng.random() < _LARGEST_SHARE else 1.0)

@@ -7,7 +7,6 @@ from pathlib import Path
 import msgspec
 
 from askloop.arenas.choice import open_arena
-from askloop.arenas.jobs import available_cores
 from askloop.core.verdicts import Verdict
 from askloop.runs.records import CASES, Episode
 from askloop.runs.writer import RunWriter, new_manifest
@@ -37,9 +36,8 @@ class Result:
 
 
 def open_run(plan: StressPlan) -> RunWriter:
-    out = plan.options.get("out") and plan.options.base("out") / Path(plan.options.get("out"))
     manifest = new_manifest("stress", plan.roster, plan.scenarios, None, traced=True)
-    return RunWriter.create(out, manifest)
+    return RunWriter.create(plan.options.path("out"), manifest)
 
 
 class Session:
@@ -52,12 +50,12 @@ class Session:
         self._writer = writer
         self._stored: dict[int, Episode] = {}
 
-    async def run(self, on_episode: Callable[[], object]) -> None:
+    async def run(self, on_episode: Callable[[], object], default_jobs: int | None = None) -> None:
         plan = self._plan
         self._writer.store_sources(plan.roster)
         async with open_arena(
             plan.roster,
-            jobs=plan.options.get("jobs", available_cores()),
+            jobs=plan.options.get("jobs", default_jobs),
             concurrency=plan.options.get("concurrency", CONCURRENCY),
         ) as arena:
             lab = Lab(arena, plan.settings, on_episode)
@@ -91,8 +89,8 @@ class Session:
         data, seed = best.specimen.data, best.trial.seed
         self._store(finding.found)
         episode = self._store(best, name=subject.shelf.path(data, seed).name)
-        case_file = self._in_run(episode)
-        if episode.verdict is not Verdict.CE:
+        case_file = subject.own_files.get(data, self._in_run(episode))
+        if episode.verdict is not Verdict.CE and data not in subject.own_files:
             try:
                 case_file = subject.shelf.add(data, seed)
             except OSError as error:

@@ -13,14 +13,15 @@ from askloop.catalog.cases import Case
 from askloop.core import seeds
 from askloop.core.limits import Limits
 from askloop.core.text import digest
+from askloop.core.verdicts import Verdict
 from askloop.stress.hunt import Coverage, Finding
 from askloop.stress.kinds import ran_away
 from askloop.stress.lab import Lab, Sighting, Trial
-from askloop.stress.searches import SEED_BITS
-from askloop.stress.variety import Specimen
+from askloop.stress.variety import Specimen, draw_seed
 
 _HASTY_TRIES = 4  # candidates of any one smaller size, until the final sweeps
-_FRESH_TRIES = 300
+_STEP_BACK = 2  # a simpler case has fewer simpler forms, so their positions slip
+_FRESH_TRIES, _FRESH_EFFORT = 300, 3000  # at most so many, of about this total size
 _CHUNK = 64  # candidates between two looks at the clock and at Ctrl-C
 _REPLAYS, _FLAKY_REPLAYS, _REPLAY_SECONDS = 10, 50, 1.0
 _HEADROOM = 5  # how many times the usual effort a candidate may take
@@ -33,15 +34,14 @@ async def shrink(lab: Lab, finding: Finding, coverage: Coverage, seconds: float)
     Candidates get tight limits, so that one that never ends costs little. For a solver that is
     slow rather than stuck those prove too tight, and it is shrunk again under the real ones.
     """
-    found, real = finding.found, finding.subject.scenario.limits
+    found, real = finding.found, finding.found.trial.limits
     for limits in dict.fromkeys([_tight_limits(found, coverage), real]):
         finding.best, finding.cut_short = found, True
-        with trio.move_on_after(seconds) as clock:
+        deadline = trio.current_time() + seconds
+        with trio.move_on_at(deadline):
             await _Shrinker(lab, finding, limits).run()
             finding.cut_short = False
-            seconds = max(0.0, clock.deadline - trio.current_time())
-        if clock.cancelled_caught:
-            seconds = 0
+        seconds = deadline - trio.current_time()
         await _confirm(lab, finding)
         if finding.recurrences or finding.best.episode.limits == real:
             return
@@ -78,7 +78,10 @@ class _Shrinker:
             position = await self._adopt_first(self._simpler_forms(start, tries))
             if position is None and start == 0:
                 return
-            start = start + position if position is not None and self._best.size == size else 0
+            if position is None or self._best.size < size:
+                start = 0
+            else:
+                start = max(0, start + position - _STEP_BACK)
 
     def _simpler_forms(self, start: int, tries: float) -> Iterator[Trial | None]:
         best, seed, sizes = self._best, self._finding.best.trial.seed, Counter[int]()
@@ -91,15 +94,20 @@ class _Shrinker:
 
     def _fresh_cases(self) -> Iterator[Trial | None]:
         """New cases and seeds just below the best size, which can get past a local minimum."""
-        best, variety, reach = self._best, self._variety, 1.0
+        best, variety = self._best, self._variety
         rng = seeds.generator(self._finding.best.trial.seed, digest(best.data))
-        for family in itertools.islice(itertools.cycle(variety.families), _FRESH_TRIES):
-            seed = int(rng.integers(2**SEED_BITS))
-            scales = iter(reach * rng.random(len(variety.problem.params)) ** 0.5)
-            case = variety.make(variety.recipe(family, 0, seed, scales.__next__))
-            smaller = case is not None and case.rank < best.rank
-            reach = min(1.0, reach * (1.03 if smaller else 0.9))
-            yield self._trial(case.data, seed) if case and smaller else None
+        reaches = dict.fromkeys(variety.families, 1.0)
+        effort = 0
+        for family in itertools.islice(itertools.cycle(reaches), _FRESH_TRIES):
+            case = variety.make(variety.recipe(family, 0, rng, reaches[family]))
+            if case and case.rank < best.rank:
+                yield self._trial(case.data, draw_seed(rng))
+                if (effort := effort + case.size) > _FRESH_EFFORT + _HASTY_TRIES * best.size:
+                    return
+                reaches[family] = min(1.0, 1.1 * reaches[family])
+            else:
+                reaches[family] *= 0.7
+                yield None
 
     def _trial(self, data: bytes, seed: int) -> Trial | None:
         if (digest(data), seed) in self._tried:
@@ -157,7 +165,7 @@ def _tight_limits(found: Sighting, coverage: Coverage) -> Limits:
     seconds, queries, wall = coverage.slowest, coverage.most_queries, real.idle
     if not ran_away(episode):
         seconds, queries = max(seconds, episode.cpu_seconds), max(queries, episode.queries)
-    elif episode.verdict == "ILE":
+    elif episode.verdict is Verdict.ILE:
         wall = min(wall, _LEAST_SECONDS)
     tight = Limits(
         time=min(real.time, max(_LEAST_SECONDS, _HEADROOM * seconds)),
@@ -172,7 +180,8 @@ def _tight_limits(found: Sighting, coverage: Coverage) -> Limits:
 async def _confirm(lab: Lab, finding: Finding) -> None:
     """Play the best case again under the real limits: once if that is slow, often if it varies."""
     best, began = finding.best, trio.current_time()
-    trial = Trial(finding.subject, Case(best.episode.case, data=best.outcome.case), best.trial.seed)
+    case = Case(best.episode.case, data=best.outcome.case)
+    trial = Trial(finding.subject, case, best.trial.seed, finding.found.trial.limits)
     finding.replays = finding.recurrences = 0
 
     def more() -> Iterator[Trial]:

@@ -1,9 +1,11 @@
 """Legal cases of one problem: fresh ones, mutants, and simpler forms of a given one."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.random import Generator
 
 from askloop.catalog.cases import Case, case_bytes, sizes_at
@@ -14,7 +16,12 @@ from askloop.core.text import decode
 from askloop.core.verdicts import explain
 from askloop.stress import numbers
 
+SEED_BITS = 31  # as in a batch, so that a program can read its seed into an `int`
 _MUTATION_ATTEMPTS = 20
+
+
+def draw_seed(rng: Generator) -> int:
+    return int(rng.integers(2**SEED_BITS))
 
 
 @dataclass(frozen=True)
@@ -48,11 +55,23 @@ class Variety:
         except InputError:
             return None
 
-    def recipe(self, family: str, number: int, seed: int, scale: Callable[[], float]) -> Case:
-        """A fresh case. Each of its parameters draws a `scale` of its own."""
-        needed = sizes_at(self.problem, family, 0)
-        sizes = {name: sizes_at(self.problem, family, scale())[name] for name in needed}
-        return Case(f"{family}-{number}", family, {**sizes, **self.params}, seed)
+    def recipe(self, family: str, number: int, rng: Generator, reach: float | None) -> Case:
+        """A fresh case: the family's largest, or one within a `reach` from 0 to 1.
+
+        The reach bounds the product of the parameters. Each is drawn by itself, so one can be at
+        its limit while another is tiny, and the ends of its range get more than their share.
+        """
+        problem = self.problem
+        sizes = sizes_at(problem, family, 1)
+        if reach is not None:
+            params = [problem.params[name] for name in sizes]
+            spans = np.array([math.log(param.high - param.low + 1) for param in params])
+            scales = rng.uniform(-0.1, 1.2, len(sizes)).clip(0, 1)
+            if (drawn := scales @ spans) > reach * spans.sum():
+                scales *= reach * spans.sum() / drawn
+            for name, scale in zip(list(sizes), scales.tolist(), strict=True):
+                sizes[name] = sizes_at(problem, family, scale)[name]
+        return Case(f"{family}-{number}", family, {**sizes, **self.params}, draw_seed(rng))
 
     def make(self, case: Case) -> Specimen | None:
         """None if the family cannot make it, as when two parameters do not go together."""
