@@ -14,7 +14,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from askloop.analysis.standings import Standing
 from askloop.core.text import printable, shorten
@@ -104,8 +104,8 @@ def _scale(axes: Axes, axis: Axis, values: Sequence[float]) -> None:
     low, high, name = min(values), max(values), "x" if axis is axes.xaxis else "y"
     if low >= 0 and high > 50 * max(low, 1):
         limits = (low / 1.4 if low >= 1 else 0, high * 1.4)
-        getattr(axes, f"set_{name}scale")("log" if low >= 1 else "symlog")
-        axis.set_major_locator(LogLocator(numticks=7))
+        axes.set(**{f"{name}scale": "log" if low >= 1 else "symlog"})
+        axis.get_major_locator().set_params(numticks=7)
         axis.set_minor_locator(NullLocator())
     else:
         limits = (min(0, low * 1.06), max(0, high * 1.06) or 1)

@@ -9,7 +9,7 @@ from askloop.cli.rows import chunks, one_line, print_json
 from askloop.cli.terminal import command_line, complain, number, paint, printable, say, write
 from askloop.core.errors import InputError
 from askloop.core.events import Event, expand_sets
-from askloop.core.text import decode
+from askloop.core.text import counted, decode
 from askloop.runs.reader import Run
 from askloop.runs.records import Episode
 from askloop.runs.steps import case_excerpt
@@ -36,7 +36,7 @@ def print_episode(
     run: Run, episode: Episode, queries: range | None, *, wire: bool, json: bool
 ) -> None:
     if queries is not None and queries.start > max(1, episode.queries):
-        raise InputError(f"{episode.episode} has only {episode.queries:,} queries")
+        raise InputError(f"{episode.episode} has only {_queries(episode)}")
     events = run._packed_events(episode)
     if wire:
         _print_wire(_expanded(events, queries), json=json)
@@ -76,7 +76,7 @@ def _print_heading(run: Run, episode: Episode) -> None:
     title = f"{episode.episode}: {episode.solver} on {episode.problem}, case {episode.case}"
     write(paint(one_line(title), "bold") + "\n")
     say(
-        f"{episode.verdict}, {episode.queries:,} queries, cost {number(episode.cost)},"
+        f"{episode.verdict}, {_queries(episode)}, cost {number(episode.cost)},"
         f" {episode.cpu_seconds:.2f} s of CPU, size {episode.size}, seed {episode.seed}"
     )
     if episode.phases:
@@ -91,6 +91,10 @@ def _print_heading(run: Run, episode: Episode) -> None:
     except InputError as error:
         lines = [f"not available: {error}"]
     say("".join(f"  {line}\n" for line in lines))
+
+
+def _queries(episode: Episode) -> str:
+    return counted(episode.queries, "query", "queries")
 
 
 def _case(run: Run, episode: Episode) -> bytes:

@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 
 from askloop.core.events import Event
-from askloop.core.text import decode, shorten
+from askloop.core.text import counted, decode, shorten
 from askloop.runs.wire import is_clipped, line_fields
 
 _UNFOLDED, _HEAD, _TAIL = 8, 3, 1  # values of a set: the most shown whole, and else at each end
@@ -41,7 +41,7 @@ def steps(events: Iterable[Event], *ranges: range) -> Iterator[Step]:
             phase = event if kind == "phase" else phase
             continue
         if skipped:
-            yield Step("gap", f"{skipped:,} {'query' if skipped == 1 else 'queries'} left out")
+            yield Step("gap", f"{counted(skipped, 'query', 'queries')} left out")
         if phase and wanted and kind != "phase":
             yield step(phase)
         skipped, phase = 0, None
