@@ -25,6 +25,7 @@ _ROUNDING = 1e-3  # of a ratio in a message
 _UNCAUGHT = re.compile(r'^(Traceback \(most recent call last\):$|Exception in thread ")', re.M)
 
 _KATTIS_ACCEPTS, _KATTIS_REJECTS = 42, 43
+_MESSAGE_LINES = 3  # a validator may keep a whole log, whose end gives the reason
 
 
 def lay_out(convention: Convention, folder: Path, terms: Terms) -> list[str]:
@@ -43,8 +44,9 @@ def testlib_ruling(ending: Exit, stderr: str, terms: Terms, role: str) -> Accept
     if line and line["percent"] and ending.code - int(line["percent"]) in (0, 50):
         return _scored(int(line["percent"]) / 100, message, terms)
     if ending.code == 0:
-        scored = line and terms.reads_ratio and (terms.full_marks or "Ratio: " in message)
-        return _scored(1, message, terms) if scored else Accepted(message=message)
+        scored = terms.reads_ratio and (terms.full_marks or "Ratio: " in message)
+        verdict_only = terms if line else Terms()
+        return _scored(1, message, verdict_only) if scored else Accepted(message=message)
     if ending.code == _POINTS and line and (points := _number(line["points"])) is not None:
         full_marks = terms.full_marks or (1 if points <= 1 else 100)
         return _scored(points / full_marks, message, terms)
@@ -73,13 +75,12 @@ def _least(message: str, label: str) -> float | None:
 def kattis_ruling(ending: Exit, stderr: Excerpt, terms: Terms, folder: Path) -> Accepted:
     """The feedback files join `stderr`, so that the trace holds all that the validator said."""
     feedback = folder / _FEEDBACK
+    said = str(stderr).strip()
     for name in ("judgeerror.txt", "teammessage.txt", "judgemessage.txt"):
-        if (feedback / name).is_file():
-            stderr.write("\n" if str(stderr)[-1:] not in "\n" else "")
-            with (feedback / name).open("rb") as file:
-                while block := file.read(MIB):
-                    stderr.write(block)
-    message = _last_line(str(stderr))
+        if text := _excerpt_of(feedback / name).strip():
+            stderr.write(f"{text}\n" if str(stderr)[-1:] in "\n" else f"\n{text}\n")
+            said = text
+    message = " | ".join(filter(None, map(str.strip, said.split("\n")[-_MESSAGE_LINES:])))
     if ending.code == _KATTIS_REJECTS:
         raise Fault(Verdict.WA, message or "the interactor gave no reason")
     if ending.code != _KATTIS_ACCEPTS:
@@ -95,6 +96,15 @@ def kattis_ruling(ending: Exit, stderr: Excerpt, terms: Terms, folder: Path) -> 
     if share is None:
         return Accepted(score_unbounded=points, message=message)
     return Accepted(_percent(share), message=message)
+
+
+def _excerpt_of(path: Path) -> str:
+    excerpt = Excerpt()
+    if path.is_file():
+        with path.open("rb") as file:
+            while block := file.read(MIB):
+                excerpt.write(block)
+    return str(excerpt)
 
 
 def _score_in(path: Path, most: float) -> float | None:

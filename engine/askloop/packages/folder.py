@@ -53,7 +53,9 @@ class Folder:
         for entry in self.entries(name):
             if not (path := self.path / entry).is_dir():
                 files.append(entry)
-            elif path.resolve() in [(self.path / above).resolve() for above in entry.parents]:
+            elif self.inside(entry).resolve() in [
+                (self.path / above).resolve() for above in entry.parents
+            ]:
                 raise InputError(f"{path} is a link to a folder that holds it")
             else:
                 files += self.walk(entry)

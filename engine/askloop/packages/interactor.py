@@ -22,6 +22,7 @@ from askloop.programs.survey import awaits_input
 
 GRACE_SECONDS = 2.0  # of the interactor's own work or sleep, so load does not shorten it
 _PACED_LINES = 100  # after this many with no reply, the rest of a long answer goes at full speed
+_LINES_AFTER_FAULT = 1000  # nor is the flood that a failed solver left worth more pacing than this
 _QUICK_LOOKS, _QUICK_PAUSE, _LONGEST_PAUSE = 8, 20e-6, 0.02
 _BLANKS = re.compile(rb"\s*")
 
@@ -33,6 +34,7 @@ class Interactor(Pump):
         self.got_eof = False
         self._chunk, self._offset = b"", 0
         self._paced = True
+        self._lines_after_fault = 0
         self._slept = 0.0
         self._deadline = math.inf
         self._asked_for_more = False
@@ -63,7 +65,8 @@ class Interactor(Pump):
             self._chunk, self._offset = to_bytes(message), 0
         piece, scribe = self._next_piece(), self.scribe
         if self._paced and scribe.unanswered < _PACED_LINES and scribe.starts_line(piece):
-            self._paced = await self._catch_up()
+            self._lines_after_fault += self.seat.end.peer.fault is not None
+            self._paced = await self._catch_up() and self._lines_after_fault < _LINES_AFTER_FAULT
         try:
             scribe.solver_said(piece)
         except Fault as too_long:

@@ -15,7 +15,7 @@ from askloop.core.limits import Limits
 from askloop.core.link import Ending, open_link
 from askloop.core.problem import Problem
 from askloop.core.seat import Seat
-from askloop.core.text import Excerpt, digest
+from askloop.core.text import Excerpt, digest, shorten
 from askloop.core.verdicts import Accepted, Fault, Verdict
 from askloop.packages import conventions
 from askloop.packages.conventions import ANSWER, INPUT, OUTPUT
@@ -78,16 +78,24 @@ class OutsideProblem(Problem[OutsideCase]):
 
     async def _referee(self, case: OutsideCase, seat: Seat) -> Accepted:
         with scratch_folder() as folder:
-            arguments = self._lay_out(case, folder)
-            with _start(self.interactor, "interactor", seat, folder, arguments) as process:
-                interactor = Interactor(process, seat)
-                ruling = await self._hear(interactor, case.terms, folder)
+            scratch = f"{folder}/"  # its name differs each time, and a message must not
             try:
-                await _see_out(seat)
-                if self.checker and ruling.score_unbounded is None:
-                    ruling = await _check(self.checker, seat, case.terms, folder)
+                ruling = await self._judge(case, seat, folder)
             except Fault as fault:
-                raise interactor.scribe.locate(fault, blame_line=False) from None
+                raise Fault(fault.verdict, fault.message.replace(scratch, "")) from None
+        return replace(ruling, message=shorten(ruling.message.replace(scratch, ""), 2000))
+
+    async def _judge(self, case: OutsideCase, seat: Seat, folder: Path) -> Accepted:
+        arguments = self._lay_out(case, folder)
+        with _start(self.interactor, "interactor", seat, folder, arguments) as process:
+            interactor = Interactor(process, seat)
+            ruling = await self._hear(interactor, case.terms, folder)
+        try:
+            await _see_out(seat)
+            if self.checker and ruling.score_unbounded is None:  # points need no checker
+                ruling = await _check(self.checker, seat, case.terms, folder)
+        except Fault as fault:
+            raise interactor.scribe.locate(fault, blame_line=False) from None
         interactor.scribe.settle()
         return ruling
 
