@@ -105,7 +105,7 @@ def _scale(axes: Axes, axis: Axis, values: Sequence[float]) -> None:
     if low >= 0 and high > 50 * max(low, 1):
         limits = (low / 1.4 if low >= 1 else 0, high * 1.4)
         axes.set(**{f"{name}scale": "log" if low >= 1 else "symlog"})
-        axis.get_major_locator().set_params(numticks=7)
+        axes.locator_params("x" if name == "x" else "y", numticks=7)
         axis.set_minor_locator(NullLocator())
     else:
         limits = (min(0, low * 1.06), max(0, high * 1.06) or 1)

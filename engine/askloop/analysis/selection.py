@@ -66,7 +66,7 @@ def by_id(episode: Episode) -> tuple[int, str]:
 
 def _verdicts(names: Iterable[str]) -> set[str]:
     meanings: dict[str, set[str]] = {verdict.value: {verdict} for verdict in Verdict}
-    meanings["FAILED"] = set(Verdict) - {Verdict.AC}
+    meanings["FAILED"] = set(meanings) - {"AC"}
     words = [word.strip().upper() for name in names for word in name.split(",")]
     for word in words:
         if word not in meanings:
