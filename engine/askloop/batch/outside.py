@@ -51,7 +51,7 @@ def _named_source(request: Request) -> ProblemSource | Problem[Any]:
         return find_problem(given, request.base, options.path("testlib"))
     if given:
         raise InputError("--interactor takes the place of a problem; give one or the other")
-    if not (options.inputs or options.get("generator")):
+    if not options.inputs and options.get("generator") is None:
         raise InputError("--interactor needs cases; give --input or --generator")
     package = lone_interactor(interactor, options.get("convention"), options.path("testlib"))
     return ProblemSource("package", options.get("interactor"), package=package)

@@ -37,7 +37,7 @@ class _Subtask(_Limited):
 
 
 class _Config(_Limited):
-    type: str = "default"
+    type: str = ""
     interactor: str = "interactor.cc"
     subtasks: list[_Subtask] = []
     input_prefix: str = ""
@@ -49,7 +49,7 @@ class _Config(_Limited):
 def read(folder: Folder, testlib: Path | None) -> Package:
     config = folder.config(CONFIG, _Config)
     if config.type != "interactive":
-        raise InputError(f"{folder.path} is not interactive: its type is {config.type!r}")
+        raise InputError(f"{folder.path} is not interactive: {CONFIG} lacks `type: interactive`")
     source, built = config.interactor, f"{config.interactor}.bin"
     if not folder.inside(source).exists() and folder.inside(built).exists():
         source = built

@@ -76,8 +76,8 @@ def read_config(folder: Folder) -> Config:
     if "multi-pass" in config.traits:
         raise InputError(f"{folder.path} is multi-pass, which is not supported")
     if "interactive" not in config.traits:
-        key = "validation" if config.legacy else "type"
-        raise InputError(f"{folder.path} is not interactive: its {key} does not say so")
+        line = "validation: custom interactive" if config.legacy else "type: interactive"
+        raise InputError(f"{folder.path} is not interactive: {CONFIG} lacks `{line}`")
     return config
 
 
