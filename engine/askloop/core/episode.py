@@ -69,7 +69,7 @@ async def play(
         ruling.score,
         ruling.score_unbounded,
         ruling.message,
-        solver.cpu_seconds,
+        max(solver.cpu_seconds, 0.0),
         transcript,
     )
 

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from time import thread_time
+from time import perf_counter, thread_time
 from typing import Any, ClassVar
 
 import trio
@@ -17,6 +17,7 @@ from askloop.core.verdicts import Fault
 
 NOBODY = -1
 _TICK = 0.05
+_READING_LASTS = 0.0005  # so this is the most by which one step can be mischarged
 _PATIENCE = 2.0  # seconds that a stopped coroutine may take to unwind
 
 
@@ -56,28 +57,37 @@ class Timekeeper(trio.abc.Instrument):
         self.running: Meter | None = None
         self._pulse = pulse
         self._on_stuck = on_stuck
-        self._started = 0.0
+        self._started = self._cpu_offset = self._next_reading = 0.0
         pulse.seat = NOBODY
 
     def before_task_step(self, task: trio.lowlevel.Task) -> None:
         meter = task.context.get(current_meter)
-        if meter is not None and meter.keeper is self:
-            self.running = meter
-            self._started = now = thread_time()
-            seat, pulse = meter.seat, self._pulse
+        self.switch_to(meter if meter is not None and meter.keeper is self else None)
+
+    def before_io_wait(self, timeout: float) -> None:
+        self.switch_to(None)
+
+    def switch_to(self, meter: Meter | None) -> None:
+        """Charge the step that has just ended, and start the clock on the next."""
+        previous, pulse = self.running, self._pulse
+        if previous is None and meter is None:
+            return
+        # The thread's CPU clock is a system call, so between readings the wall clock stands in.
+        if (wall := perf_counter()) > self._next_reading:
+            self._cpu_offset, self._next_reading = thread_time() - wall, wall + _READING_LASTS
+        now = wall + self._cpu_offset
+        self.running, pulse.seat = meter, NOBODY
+        if previous is not None:
+            seat = previous.seat
+            seat.cpu_seconds += now - self._started
+            previous.steps += 1
+            if seat.cpu_seconds > seat.limits.time:
+                previous.stop(seat.limits.time_fault())
+        if meter is not None:
+            seat, self._started = meter.seat, now
             pulse.cpu_deadline = now + seat.limits.time - seat.cpu_seconds
             pulse.idle_left = meter.idle_left
             pulse.seat = seat.number
-
-    def after_task_step(self, task: trio.lowlevel.Task) -> None:
-        if (meter := self.running) is not None:
-            self.running = None
-            self._pulse.seat = NOBODY
-            seat = meter.seat
-            seat.cpu_seconds += thread_time() - self._started
-            meter.steps += 1
-            if seat.cpu_seconds > seat.limits.time:
-                meter.stop(seat.limits.time_fault())
 
     def excuse_collection(self, phase: str, details: dict[str, int]) -> None:
         """A full garbage collection walks every episode's objects, so nobody pays for it."""
@@ -138,16 +148,16 @@ async def keeping_time(
 @contextmanager
 def metered(seat: Seat) -> Iterator[None]:
     """Charge the block to a seat. Past a limit, cancel it and raise the fault."""
-    keeper, task = _keeper.get(), trio.lowlevel.current_task()
+    keeper = _keeper.get()
     meter = Meter(keeper, seat, seat.limits.idle)
     keeper.meters.add(meter)
     token = current_meter.set(meter)
-    keeper.before_task_step(task)
+    keeper.switch_to(meter)
     try:
         with meter.scope:
             yield
     finally:
-        keeper.after_task_step(task)
+        keeper.switch_to(None)
         current_meter.reset(token)
         keeper.meters.remove(meter)
         if meter.fault:  # it came first, so it outranks whatever the unwinding raised
