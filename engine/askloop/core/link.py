@@ -154,12 +154,13 @@ class LineReader:
 
     def _cut(self, chunk: bytes) -> None:
         *lines, rest = chunk.split(b"\n")
-        # Blank lines count toward the next real one, or a flood of them would never end.
-        if self._since_line + len(lines[0] if lines else rest) > LINE_LIMIT:
-            raise Fault(Verdict.OLE, f"a line is longer than the limit of {LINE_LIMIT // MIB} MiB")
+        first_length = self._since_line + len(lines[0] if lines else rest)
         if lines and self.partial:
             lines[0] = bytes(self.partial) + lines[0]
             self.partial.clear()
         self.partial += rest
         self._lines = deque(filter(bytes.strip, lines))
+        # Blank lines count toward the next real one, or a flood of them would never end.
         self._since_line = len(rest) if self._lines else self._since_line + len(chunk)
+        if max(first_length, self._since_line) > LINE_LIMIT:
+            raise Fault(Verdict.OLE, f"a line is longer than the limit of {LINE_LIMIT // MIB} MiB")
