@@ -74,23 +74,30 @@ class _Shrinker:
         """
         start = 0
         while True:
-            size = self._best.size
-            position = await self._adopt_first(self._simpler_forms(start, tries))
+            size, places = self._best.size, list[int]()
+            position = await self._adopt_first(self._simpler_forms(start, tries, places))
             if position is None and start == 0:
                 return
             if position is None or self._best.size < size:
                 start = 0
             else:
-                start = max(0, start + position - _STEP_BACK)
+                start = max(0, places[position] - _STEP_BACK)
 
-    def _simpler_forms(self, start: int, tries: float) -> Iterator[Trial | None]:
+    def _simpler_forms(self, start: int, tries: float, places: list[int]) -> Iterator[Trial | None]:
+        """The forms from a place in the sweep on. Each one's place is added to `places`.
+
+        A place counts only forms of the same size, as the number of smaller ones may jump.
+        """
         best, seed, sizes = self._best, self._finding.best.trial.seed, Counter[int]()
-        for data in itertools.islice(self._variety.simpler(best), start, None):
-            form = self._variety.legal(data)
-            if form and form.size < best.size:
+        for data in self._variety.simpler(best):
+            trial = None
+            if (form := self._variety.legal(data)) and form.rank < best.rank:
                 sizes[form.size] += 1
-            worthwhile = form and form.rank < best.rank and sizes[form.size] <= tries
-            yield self._trial(data, seed) if worthwhile else None
+                in_reach = form.size == best.size or sizes[form.size] <= tries
+                if in_reach and sizes[best.size] >= start:
+                    trial = self._trial(data, seed)
+            places.append(sizes[best.size])
+            yield trial
 
     def _fresh_cases(self) -> Iterator[Trial | None]:
         """New cases and seeds just below the best size, which can get past a local minimum."""

@@ -1,0 +1,103 @@
+"""`askloop replay`: the same episode again, and where it departs."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import askloop as api
+from askloop.batch.options import Options
+from askloop.core.errors import InputError
+from askloop.runs.reader import Run
+from askloop.stress.replay import Replay
+from support import askloop, records, write
+
+PROGRAM = """
+    import sys
+    input()
+    print("? 2 1 2", flush=True)
+    print("thinking", input(), file=sys.stderr)
+    print("? 1 {second}", flush=True)
+    print("!", input(), 0, 0, flush=True)
+"""
+
+
+def recorded(solver, **options):
+    write("case.in", "3\n1 2 4\n")
+    return api.run("password", solvers=solver, inputs="case.in", **options)
+
+
+def program(name="sol.py", second=3):
+    return write(name, PROGRAM.format(second=second))
+
+
+def test_a_moved_run_replays_from_its_own_sources(monkeypatch):
+    recorded(program(), out="first")
+    Path("first").rename("moved")
+    write("sol.py", "raise SystemExit(5)")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(Path("empty").absolute()))
+    done = askloop("replay", "moved", "--episode", "e1", "--save-stdin", "stdin.txt")
+    assert done.returncode == 1
+    assert "The dialogue is the same." in done.stdout
+    assert Path("stdin.txt").read_text() == "3\n3\n4\n"
+
+    alone = subprocess.run([sys.executable, program()], input=b"3\n3\n4\n", capture_output=True)
+    assert alone.stdout.endswith(b"! 4 0 0\n")
+
+
+def test_a_swapped_solver_departs_at_a_query_and_leaves_the_newest_run_alone():
+    run = recorded(program())
+    done = askloop("replay", "-s", program("other.py", second=2), "-o", "runs/again", "--json")
+    [record] = records(done)
+    assert (record["episode"], record["solver"]) == ("e1", "other.py")
+    assert record["departure"] == {
+        "query": 2,
+        "place": "at query 2",
+        "recorded": "? 1 3",
+        "replayed": "? 1 2",
+    }
+    assert Run().path == run.path
+    assert [episode.solver for episode in Run("runs/again").episodes()] == ["other.py"]
+
+
+def test_a_run_without_traces_is_compared_by_its_record():
+    recorded("best", no_trace=True)
+    same = askloop("replay")
+    assert same.returncode == 0 and "The result is the same." in same.stdout
+    [record] = records(askloop("replay", "--query-limit", 1, "--json"))
+    assert record["departure"]["place"] == "in its verdict"
+
+
+async def replayed(run, **options):
+    again = Replay.prepare(run, None, Options.check(options))
+    return again, await again.play()
+
+
+async def test_notes_stderr_and_the_order_of_a_set_are_no_departure():
+    async def agent(judge):
+        await judge.read_int()
+        judge.phase("asking")
+        await judge.ask("?", 2, 2, 1)
+        judge.log.info("a note")
+        await judge.send("!", await judge.ask("?", 1, 3), 0, 0)
+
+    write("case.in", "3\n1 2 4\n")
+    run = await api.run_async("password", solvers=agent, inputs="case.in")
+    again, outcome = await replayed(run, solvers=program())
+    assert again.departure(outcome) is None
+
+
+async def test_the_judges_side_ends_with_its_refusal():
+    write("case.in", "3\n1 2 4\n")
+    run = await api.run_async("password", solvers=program(second=9), inputs="case.in")
+    again, outcome = await replayed(run)
+    assert again.judge_side(outcome) == "3\n3\n-1\n"
+
+
+def test_a_run_with_no_failure_needs_an_episode_named():
+    run = api.run("password", cases=2)
+    with pytest.raises(InputError, match="choose one with --episode"):
+        Replay.prepare(run, None, Options())
+    with pytest.raises(InputError, match="has no episode 'e9'"):
+        Replay.prepare(run, "e9", Options())
