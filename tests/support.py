@@ -24,6 +24,7 @@ from askloop.core.timekeeper import keeping_time
 
 ASKLOOP = [sys.executable, "-P", "-m", "askloop"]
 REPOSITORY = Path(__file__).parents[1]
+FORMAT_1 = REPOSITORY / "tests/fixtures/format-1"
 MIXED_BATCH = """
 [[scenario]]
 problem = "password"

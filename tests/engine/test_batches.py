@@ -88,6 +88,8 @@ def test_a_bad_case_file_is_refused_with_the_place_and_the_rule(problem, text, m
         ("cases = 3", "cases = ", "not valid TOML: Invalid value (at line 8"),
         ('problem = "hotel"', "", "the key `problem` is missing"),
         ("[[scenario]]", "", "[[scenario]]"),
+        ("textbook", "x" * 300, "File name too long"),
+        ("cases = 3", f"inputs = '{'x' * 300}'", "File name too long"),
         ("seed = 1", "#" * 2**20, "larger than the limit of 1 MiB"),
     ],
     ids=lambda value: value[:20],

@@ -248,12 +248,19 @@ async def replies_unasked(solver, case):
     await solver.reply(1)
 
 
+async def charges_nan(solver, case):
+    await solver.send(8)
+    (await solver.read_line()).word()
+    await solver.reply(1, cost=float("nan"))
+
+
 @pytest.mark.parametrize(
     ("interact", "message"),
     [
         (crashes, "the interactor raised ZeroDivisionError"),
         (scores_too_high, "from 0 to 100, not 101"),
         (hangs, "the interactor was idle"),
+        (charges_nan, "cost must be from 0 to 1e50, not nan"),
         (replies_unasked, "reply() must follow read_line()"),
     ],
 )

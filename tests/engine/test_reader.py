@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 import pytest
+import zstandard
 
 from askloop import InputError, Run
 from askloop.runs.index import find_record
@@ -60,6 +61,23 @@ def test_a_flipped_bit_in_a_trace_never_gives_wrong_events(original, folder):
     done = command("logs", folder, "--sql", "select distinct episode from queries", "--json")
     assert {row["episode"] for row in done.records} == {"e1", "e2", "e3", "e4"} - {hit.episode}
     assert f"traces/{hit.trace.file} is damaged: the events of {hit.episode}" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        '"seq":1,"event":0.5',
+        '"seq":"1","event":"answer"',
+        '"seq":1,"reply":1,"event":"query"',
+        '"seq":1,"rooms":{"bitmap":"A"},"event":"answer"',
+    ],
+)
+def test_a_misshapen_event_is_damage_though_its_checksum_holds(event):
+    end = '"seq":1,"verdict":"AC","score":100,"message":"","event":"verdict"'
+    lines = "".join(f'{{"episode":"e1",{keys}}}\n' for keys in (event, end))
+    with open_writer("run") as writer:
+        writer.add(Outcome(episode(), zstandard.compress(lines.encode())))
+    assert "is damaged: the events of e1" in command("logs", "run", "-e", "e1").stderr
 
 
 @pytest.mark.parametrize("flags", [["-e", "e1"], ["--sql", "from queries"]])

@@ -46,6 +46,23 @@ def test_a_file_cut_anywhere_is_mended(file, share):
     assert_complete("run", expected)
 
 
+@pytest.mark.parametrize("stray", [b'"e1"', b'"e99"', b'"x"'])
+def test_a_record_that_is_not_the_batchs_is_played_again(stray):
+    expected = results(askloop.run("password", cases=3, concurrency=1, out="run"))
+    records = Path("run/episodes.jsonl")
+    records.write_bytes(records.read_bytes().replace(b'"e2"', stray))
+    askloop.run("password", cases=3, out="run", resume=True)
+    assert_complete("run", expected)
+
+
+def test_a_run_that_cannot_be_opened_for_writing_is_named():
+    records = askloop.run("password", cases=1, out="run").path / "episodes.jsonl"
+    records.unlink()
+    records.mkdir()
+    with pytest.raises(InputError, match="cannot write to run: Is a directory"):
+        askloop.run("password", cases=1, out="run", resume=True)
+
+
 def test_a_full_disk_is_explained_and_loses_nothing():
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))

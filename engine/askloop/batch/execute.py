@@ -39,7 +39,7 @@ async def execute(
     if watch and options.get("cluster"):
         raise InputError("--show cannot watch episodes on a cluster")
     writer.store_sources(plan.roster)
-    for episode in writer.recover():
+    for episode in writer.recover(plan.episodes):
         done[episode_index(episode.episode)] = True
         on_episode(episode)
     async with open_arena(

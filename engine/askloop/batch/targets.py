@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from askloop.batch.options import SCENARIO_OPTIONS, Options
 from askloop.catalog import plugins
-from askloop.core.errors import InputError
+from askloop.core.errors import InputError, describe_file_error
 from askloop.core.problem import Problem
 from askloop.core.text import MIB, decode, read_bytes
 
@@ -49,11 +49,12 @@ def _requests_in(target: Target, overrides: Options) -> list[Request]:
 
 @contextmanager
 def located(place: str) -> Iterator[None]:
-    """Put the place in front of any `InputError`."""
+    """Put the place in front of any `InputError`, and make one of a path that cannot be used."""
     try:
         yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}" if place else str(error)) from None
+    except (InputError, OSError) as error:
+        reason = describe_file_error(error) if isinstance(error, OSError) else str(error)
+        raise InputError(f"{place}: {reason}" if place else reason) from None
 
 
 def _read_batch_file(path: Path, overrides: Options) -> list[Request]:

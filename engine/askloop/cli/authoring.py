@@ -12,11 +12,13 @@ _DEFAULT_FILES = {"problem": "guess.py", "agent": "agent.py", "program": "sol.cp
 
 
 def new(
-    kind: Annotated[Literal["problem", "agent", "program"], Argument(help="What to write.")],
+    kind: Annotated[
+        Literal["problem", "agent", "program"], Argument(metavar="KIND", help="What to write.")
+    ],
     file: Annotated[
         Path | None,
         Argument(
-            metavar="[FILE]",
+            metavar="FILE",
             help="Default: guess.py, agent.py or sol.cpp. A program is .cpp or .py.",
             show_default=False,
         ),

@@ -13,7 +13,7 @@ from askloop.core.errors import InputError
 
 def list_(
     problem: Annotated[
-        str | None, Argument(metavar="[PROBLEM]", help="A problem's name or .py file.")
+        str | None, Argument(metavar="PROBLEM", help="A problem's name or .py file.")
     ] = None,
 ) -> None:
     """List what is installed, or one problem's rules."""

@@ -35,7 +35,7 @@ def compare(
     folder: flags.RunFolder = None,
     other: Annotated[
         Path | None,
-        Argument(metavar="[NEW_RUN]", help="A run to judge against the first.", show_default=False),
+        Argument(metavar="NEW_RUN", help="A run to judge against the first.", show_default=False),
     ] = None,
     solver: Annotated[
         list[str] | None,

@@ -18,7 +18,7 @@ def _flag(*names: str, value: str, help: str) -> Any:
 Targets = Annotated[
     list[str] | None,
     Argument(
-        metavar="[TARGET]...",
+        metavar="TARGET",
         help="A problem's name, .py file or package folder, or a batch's name or .toml file.",
         show_default=False,
     ),
@@ -26,7 +26,7 @@ Targets = Annotated[
 ProblemName = Annotated[str, Argument(metavar="PROBLEM", help="A problem's name or .py file.")]
 RunFolder = Annotated[
     Path | None,
-    Argument(metavar="[RUN]", help="A run folder. Default: the newest.", show_default=False),
+    Argument(metavar="RUN", help="A run folder. Default: the newest.", show_default=False),
 ]
 
 Solvers = Annotated[

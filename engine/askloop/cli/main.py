@@ -10,7 +10,7 @@ import typer
 
 from askloop.cli import authoring, browse, compare, logs, replay, report, run, stdio, stress
 from askloop.cli.terminal import Status, complain
-from askloop.core.errors import InputError
+from askloop.core.errors import InputError, describe_file_error
 
 app = typer.Typer(
     add_completion=False,
@@ -55,9 +55,8 @@ def _options(
 
 
 def main() -> None:
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # starting its threads costs more than they save
+    # Starting its threads costs more than they save.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="askloop")
@@ -66,6 +65,9 @@ def main() -> None:
         sys.exit(Status.BAD_INPUT)
     except KeyboardInterrupt:
         sys.exit(Status.INTERRUPTED)
-    except Exception:
+    except Exception as error:
+        if isinstance(error, OSError) and error.filename:
+            complain(f"error: {describe_file_error(error)}")
+            sys.exit(Status.BAD_INPUT)
         complain(f"internal error; please report it\n{traceback.format_exc()}")
         sys.exit(Status.JUDGE_ERROR)

@@ -4,7 +4,7 @@ import math
 import time
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from askloop.cli import flags
 from askloop.cli.run import report_build_errors
@@ -15,14 +15,6 @@ if TYPE_CHECKING:
     from askloop.stress.plan import StressPlan
     from askloop.stress.session import Session
 
-Targets = Annotated[
-    list[str] | None,
-    Argument(
-        metavar="TARGET...",
-        help="A problem's name, .py file or package folder, or a batch's name or .toml file.",
-        show_default=False,
-    ),
-]
 Duration = Annotated[
     float | None,
     Option(metavar="SECONDS", help="How long to hunt. Default: 60, or as long as --cases takes."),
@@ -43,7 +35,7 @@ Concurrency = Annotated[
 
 
 def stress(
-    targets: Targets = None,
+    targets: flags.Targets = None,
     solver: flags.Solvers = None,
     cmd: flags.Cmds = None,
     compiler_flags: flags.Flags = None,

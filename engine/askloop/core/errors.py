@@ -8,6 +8,10 @@ class InputError(Exception):
     """A bad name, option or file. The message names the cause, and is all that a user sees."""
 
 
+def describe_file_error(error: OSError) -> str:
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that does not exist, with the nearest one that does."""
     choices = list(known)

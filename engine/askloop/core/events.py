@@ -15,9 +15,16 @@ from askloop.core.text import shorten
 
 Event: TypeAlias = dict[str, Any]
 
-ENGINE_EVENTS = frozenset(
-    {"opening", "remark", "query", "answer", "phase", "fault", "stderr", "verdict"}
-)
+ENGINE_EVENTS: dict[str, dict[str, Any]] = {  # the keys of each, with their types
+    "opening": {"line": str},
+    "remark": {"line": str},
+    "query": {"reply": int | str | None, "cost": int | float},
+    "answer": {},
+    "phase": {"phase": str},
+    "fault": {"line": str},
+    "stderr": {"side": str, "text": str},
+    "verdict": {"verdict": str, "score": int | float, "message": str},
+}
 RESERVED_KEYS = frozenset({"event", "episode", "seq", "reply", "cost", "phase"})
 
 _JSON_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
@@ -78,4 +85,22 @@ def _unpack(packed: dict[str, str]) -> list[int]:
 
 
 def parse_events(lines: bytes) -> Iterator[Event]:
-    return map(orjson.loads, lines.splitlines())
+    """Raises `ValueError` at a line that the engine could not have written."""
+    for event in map(orjson.loads, lines.splitlines()):
+        if not _is_well_formed(event):
+            raise ValueError("a line is no event")
+        yield event
+
+
+def _is_well_formed(event: Any) -> bool:
+    if not (type(event) is dict and type(event.get("event")) is str):
+        return False
+    shape = {"episode": str, "seq": int, **ENGINE_EVENTS.get(event["event"], {})}
+    if not all(key in event and isinstance(event[key], kind) for key, kind in shape.items()):
+        return False
+    if event["event"] in ("query", "answer"):
+        for packed in (value for value in event.values() if type(value) is dict):
+            if type(packed.get("bitmap")) is not str:
+                return False
+            a2b_base64(packed["bitmap"])
+    return True

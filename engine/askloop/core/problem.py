@@ -95,7 +95,11 @@ class Problem(Generic[Case]):
         return case
 
     def _measure(self, case: Case, data: bytes) -> int:
-        return int(self.size(case)) if self.size else len(data.split())
+        try:
+            size = int(self.size(case)) if self.size else len(data.split())
+        except Exception as error:
+            raise InputError(f"`size` of {self.name} raised {explain(error)[0]}") from None
+        return min(max(size, 0), 2**63 - 1)  # what a record can hold
 
     async def _referee(self, case: Case, seat: Seat) -> Accepted:
         """Play the interactor's side. Any verdict but AC is raised as a `Fault`."""

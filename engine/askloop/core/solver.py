@@ -62,6 +62,8 @@ class Solver:
         """Answer the line just read, and charge for it."""
         if (line := self._line) is None:
             raise RuntimeError("reply() must follow read_line(); use send() for further lines")
+        if not 0 <= cost <= 1e50:
+            raise ValueError(f"a query's cost must be from 0 to 1e50, not {cost}")
         line.end()
         message = compose(fields)
         lone_integer = type(message) is list and len(message) == 1 and type(message[0]) is int

@@ -16,7 +16,7 @@ import zstandard
 from askloop.catalog.cases import Case, case_bytes
 from askloop.catalog.roster import Roster
 from askloop.core.errors import InputError
-from askloop.core.events import Event, expand_sets
+from askloop.core.events import Event, expand_sets, parse_events
 from askloop.core.problem import Problem
 from askloop.core.text import MIB, digest, read_bytes
 from askloop.runs.frames import decompressed
@@ -170,7 +170,7 @@ class Run:
     def _packed_events(self, episode: Episode) -> Iterator[Event]:
         with self._noting_damage(episode):
             for lines in _checked(episode, self._frames(episode)):
-                yield from map(orjson.loads, lines.splitlines())
+                yield from parse_events(lines)
 
     def _sound_frames(self, episode: Episode) -> bytes:
         with self._noting_damage(episode):

@@ -1,8 +1,9 @@
 """What a run folder holds, other than events. Changing these changes the format."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
+from msgspec import Meta
 
 from askloop.catalog.problems import ProblemSource
 from askloop.catalog.solvers import SolverSource
@@ -18,13 +19,18 @@ RECORD_FIELDS = (
     *("verdict", "score", "queries", "cost", "cpu_seconds", "message"),
 )
 
+# A line whose values lie outside these is read as damage.
+_Id = Annotated[str, Meta(pattern=r"^e[1-9][0-9]{0,17}$")]
+_Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+_Amount = Annotated[float, Meta(ge=0, le=1e100)]
+
 
 class Span(msgspec.Struct, frozen=True):
     """Where an episode's events lie: whole zstd frames, in a file under `traces/`."""
 
     file: str
-    offset: int
-    length: int
+    offset: _Count
+    length: _Count
 
     @property
     def end(self) -> int:
@@ -34,26 +40,26 @@ class Span(msgspec.Struct, frozen=True):
 class Episode(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The record of one finished episode: a line of `episodes.jsonl`."""
 
-    episode: str
+    episode: _Id
     problem: str
     solver: str
     case: str
     family: str | None
-    size: int
-    seed: int
+    size: _Count
+    seed: _Count
     verdict: Verdict
-    score: float
-    queries: int
-    cost: float
-    cpu_seconds: float
+    score: _Amount
+    queries: _Count
+    cost: _Amount
+    cpu_seconds: _Amount
     message: str
     score_unbounded: float | None = None
 
     scenario: str
     repeat: int = 0
-    phases: dict[str, float] = {}  # cost by phase
+    phases: dict[str, _Amount] = {}  # cost by phase
     case_hash: str
-    case_seed: int | None = None
+    case_seed: _Count | None = None
     params: dict[str, int] = {}
     limits: Limits
     columns: dict[str, str] = {}  # the types of the queries' own fields

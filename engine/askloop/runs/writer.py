@@ -32,6 +32,7 @@ from askloop.runs.records import (
     Outcome,
     Scenario,
     Span,
+    episode_index,
 )
 
 _TRACE_FILE_BYTES = 32 * MIB  # before compression; several files let SQL use several cores
@@ -60,11 +61,12 @@ class RunWriter:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._files = ExitStack()
         self._trace: FileIO | None = None
         self._plain_size = 0
-        self._files.enter_context(writing(path))
-        self._records = self._files.enter_context(FileIO(path / EPISODES, "a"))
+        with self._explaining_errors(), ExitStack() as files:
+            files.enter_context(writing(path))
+            self._records = files.enter_context(FileIO(path / EPISODES, "a"))
+            self._files = files.pop_all()
 
     @classmethod
     def create(cls, out: Path | None, manifest: Manifest) -> "RunWriter":
@@ -102,22 +104,27 @@ class RunWriter:
             _write_all(self._records, msgspec.json.encode(episode) + b"\n")
         return episode
 
-    def recover(self) -> Iterator[Episode]:
+    def recover(self, planned: int) -> Iterator[Episode]:
         """Yield the episodes that are whole, then cut off everything after them."""
-        traces = {path.name: path for path in (self.path / TRACES).glob("*.jsonl.zst")}
+        met = bytearray(planned)
+        paths = filter(Path.is_file, (self.path / TRACES).glob("*.jsonl.zst"))
+        traces = {path.name: path for path in paths}
         sizes = {name: path.stat().st_size for name, path in traces.items()}
         ends, whole = dict.fromkeys(traces, 0), 0
         with (self.path / EPISODES).open("rb") as records:
             for line in records:
                 try:
                     episode = decode_episode(line)
-                except (msgspec.DecodeError, UnicodeDecodeError):
+                except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
                     break
-                span = episode.trace
-                if not line.endswith(b"\n") or (span and span.end > sizes.get(span.file, -1)):
+                span, index = episode.trace, episode_index(episode.episode)
+                if not line.endswith(b"\n") or index >= planned or met[index]:
                     break
                 if span:
-                    ends[span.file] = span.end
+                    if span.end > sizes.get(span.file, -1):
+                        break
+                    ends[span.file] = max(ends[span.file], span.end)
+                met[index] = True
                 whole += len(line)
                 yield episode
         self._records.truncate(whole)
