@@ -1,0 +1,100 @@
+"""What users' programs may rely on. A release can add to these lists, but not take from them."""
+
+import inspect
+import re
+from dataclasses import fields
+from importlib import resources
+
+import pytest
+import typer.main
+
+import askloop
+from askloop.batch.api import RunOptions
+from askloop.batch.options import ALL_OPTIONS
+from askloop.cli.main import app
+from inspecting import episode
+from support import REPOSITORY
+
+NAMES = """Episode Fields InputError Judge Param Problem ProtocolError Rows Run Solver Verdict
+    WrongAnswer run run_async"""
+MEMBERS = {
+    "Judge": "send(fields) ask(fields) read_int() read_ints(n) read_word() read_line() phase(name)"
+    " log rng",
+    "Solver": "read_line() reply(fields,cost) send(fields) queries cost rng",
+    "Fields": "word(choices,name) integer(name,low,high) real(name,low,high) end() remaining"
+    " integers(name,count,low,high) distinct(name,count,low,high)",
+    "Run": "episodes(follow) episode(episode_id) events(episode) case(episode) sql(query)",
+}
+PROBLEM_FIELDS = """name read_case interact rules version query_limit refusal thresholds time_limit
+    memory_limit families params tests agents size shrink mutate picture"""
+RECORD_FIELDS = """episode problem solver case family size seed verdict score queries cost
+    cpu_seconds message"""
+OPTIONS = """solvers cmds flags inputs interactor convention generator testlib cases family params
+    seed repeat time_limit wall_limit memory_limit query_limit jobs concurrency cluster out resume
+    no_trace"""
+
+SOLVERS = "--solver -s --cmd --flags"
+LIMITS = "--time-limit --memory-limit --wall-limit --query-limit"
+CASES = "--cases --family --param --seed"
+BATCH = f"""{SOLVERS} {LIMITS} {CASES} --input --repeat --interactor --convention --generator
+    --testlib --jobs -j --concurrency --out -o --json"""
+FLAGS = {
+    "run": f"{BATCH} --cluster --resume --no-trace --show",
+    "stress": f"{BATCH} --duration --keep-going --shrink-time --min-score --maximize",
+    "logs": """--problem --solver -s --family --verdict --sort --limit --follow -f --episode -e
+        --queries --wire --case --sql --csv --json""",
+    "replay": f"{SOLVERS} {LIMITS} --episode -e --save-stdin --show --out -o --json",
+    "compare": "--solver -s --json",
+    "report": "--out -o",
+    "solve": "--solver -s --seed",
+    "judge": "--seed --query-limit",
+    "list": "",
+    "gen": f"{CASES} --out -o",
+    "new": "--problem",
+    "check": "--solver -s --cmd --input --seed --time-limit --jobs -j",
+}
+COMMANDS = typer.main.get_command(app).commands
+
+
+def described(name, member):
+    if not inspect.isfunction(member):
+        return name
+    return f"{name}({','.join(list(inspect.signature(member).parameters)[1:])})"
+
+
+def test_the_names_are_these_and_are_typed():
+    assert sorted(askloop.__all__) == NAMES.split()
+    assert all(getattr(askloop, name) for name in askloop.__all__)
+    assert (resources.files("askloop") / "py.typed").is_file()
+
+
+@pytest.mark.parametrize("name", MEMBERS)
+def test_a_class_has_these_members(name):
+    members = vars(getattr(askloop, name)).items()
+    public = {described(key, member) for key, member in members if not key.startswith("_")}
+    assert public == set(MEMBERS[name].split())
+
+
+def test_the_fields_options_and_verdicts_are_these():
+    assert [field.name for field in fields(askloop.Problem)] == PROBLEM_FIELDS.split()
+    assert [field.name for field in fields(askloop.Param)] == ["low", "high", "doc"]
+    assert list(episode().record()) == RECORD_FIELDS.split()
+    assert set(RunOptions.__annotations__) == set(ALL_OPTIONS) == set(OPTIONS.split())
+    assert " ".join(askloop.Verdict) == "AC WA PE QLE TLE MLE OLE ILE RE CE JE"
+
+
+def test_the_commands_and_flags_are_these():
+    found = {
+        name: {flag for param in command.params for flag in param.opts if flag.startswith("-")}
+        for name, command in COMMANDS.items()
+    }
+    assert found == {name: set(flags.split()) for name, flags in FLAGS.items()}
+
+
+def test_the_docs_name_all_of_it():
+    api = set(re.findall(r"\w+", (REPOSITORY / "docs/api.md").read_text()))
+    members = re.sub(r"\(.*?\)", "", " ".join(MEMBERS.values()))
+    assert set(f"{NAMES} {members} {PROBLEM_FIELDS}".split()) <= api
+    manual = " ".join(page.read_text() for page in REPOSITORY.glob("docs/*.md"))
+    flags = {flag for flags in FLAGS.values() for flag in flags.split() if flag.startswith("--")}
+    assert flags <= set(re.findall(r"--[\w-]+", manual))
