@@ -80,7 +80,7 @@ def _read_batch_file(path: Path, overrides: Options) -> list[Request]:
                 table, SCENARIO_OPTIONS | {"problem": str, "name": str}, path.parent
             )
             options = defaults.overridden_by(own).overridden_by(overrides)
-            if own.get("problem") is None and options.get("interactor") is None:
-                raise InputError("the key `problem` is missing")
+            if not own.get("problem") and options.get("interactor") is None:
+                raise InputError("the key `problem` is missing or empty")
         requests.append(Request(own.get("problem", ""), options, path.parent, place))
     return requests

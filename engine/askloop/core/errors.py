@@ -15,8 +15,9 @@ def describe_file_error(error: OSError) -> str:
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that does not exist, with the nearest one that does."""
     choices = list(known)
-    if nearest := get_close_matches(name, choices, n=1):
-        advice = f"did you mean {nearest[0]!r}?"
+    by_folded = {choice.casefold(): choice for choice in choices}
+    if nearest := get_close_matches(name.casefold(), by_folded, n=1):
+        advice = f"did you mean {by_folded[nearest[0]]!r}?"
     else:
         advice = f"choose from {', '.join(choices)}" if choices else "there are none"
     return InputError(f"unknown {kind} {name!r}; {advice}")
