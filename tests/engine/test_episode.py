@@ -315,6 +315,16 @@ async def test_an_adaptive_interactor_with_words_repeats_for_a_seed():
     assert first.replies != other.replies
 
 
+@pytest.mark.parametrize("name", ["self", "method_name", "two words"])
+async def test_a_field_may_have_any_name(name):
+    async def interact(solver, case):
+        (await solver.read_line()).integer(name)
+        await solver.reply(0)
+
+    played = await play(with_interactor(interact), CASE, script("7"))
+    assert (played.verdict, played.events("query")[0][name]) == ("AC", 7)
+
+
 def test_a_plain_function_is_no_interactor():
     with pytest.raises(InputError, match="declare it with `async def`"):
         Problem(name="x", read_case=guess.read_case, interact=burn)

@@ -5,14 +5,13 @@ from contextlib import nullcontext
 from typing import Any
 
 import trio
-from structlog.typing import FilteringBoundLogger
 
 from askloop.arenas.jobs import Deliver, Job, Watch
 from askloop.catalog.cases import case_bytes
 from askloop.catalog.roster import Roster
 from askloop.core.episode import Player, Result, play
 from askloop.core.errors import InputError
-from askloop.core.events import SILENT_LOG, open_log
+from askloop.core.events import SILENT_LOG, TraceLog, open_log
 from askloop.core.problem import Problem
 from askloop.core.text import digest
 from askloop.core.timekeeper import Timekeeper
@@ -123,7 +122,7 @@ class Take:
         case = self._data if failed or job.case.data is not None else None
         return Outcome(episode, frames, self._frames.plain_size, case)
 
-    def _open_log(self, watch: Watch | None) -> FilteringBoundLogger:
+    def _open_log(self, watch: Watch | None) -> TraceLog:
         episode, store = episode_id(self._job.index), self._frames.write
         if watch is not None:
             return open_log(episode, lambda line: (store(line), watch(line)))

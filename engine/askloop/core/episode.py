@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import trio
-from structlog.typing import FilteringBoundLogger
 
 from askloop.core import seeds
+from askloop.core.events import TraceLog
 from askloop.core.limits import Limits
 from askloop.core.link import open_link
 from askloop.core.problem import Case, Problem
@@ -36,7 +36,7 @@ async def play(
     *,
     seed: int,
     limits: Limits,
-    log: FilteringBoundLogger,
+    log: TraceLog,
     index: int = 0,
 ) -> Result:
     """Play one episode, inside `keeping_time`.

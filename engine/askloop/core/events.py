@@ -2,14 +2,12 @@
 
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable, Iterator, MutableMapping
-from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import numpy as np
 import orjson
 import structlog
 from numpy.typing import NDArray
-from structlog.typing import FilteringBoundLogger, Processor
 
 from askloop.core.text import shorten
 
@@ -28,20 +26,22 @@ ENGINE_EVENTS: dict[str, dict[str, Any]] = {  # the keys of each, with their typ
 RESERVED_KEYS = frozenset({"event", "episode", "seq", "reply", "cost", "phase"})
 
 _JSON_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
-_BoundLogger: Any = structlog.make_filtering_bound_logger("notset")
-_SilentLogger: Any = structlog.make_filtering_bound_logger("critical")
-SILENT_LOG: FilteringBoundLogger = _SilentLogger(None, [], {})
 
 
-def open_log(episode: str, write: Callable[[bytes], object]) -> FilteringBoundLogger:
+class TraceLog(structlog.BoundLoggerBase):
+    """Takes an event's keys as a dictionary: that is quicker, and lets a key have any name."""
+
+    def emit(self, event: str, keys: Event) -> None:
+        if write := self._logger:
+            write(*self._process_event("info", event, keys)[0])
+
+
+SILENT_LOG = TraceLog(None, [], {})
+
+
+def open_log(episode: str, write: Callable[[bytes], object]) -> TraceLog:
     """A logger that hands each event of an episode to `write`, as one JSON line."""
-    return bound_logger(SimpleNamespace(info=write), _render, episode=episode)
-
-
-def bound_logger(sink: object, processor: Processor, **context: str) -> FilteringBoundLogger:
-    """A logger that owes nothing to structlog's process-wide configuration."""
-    logger: FilteringBoundLogger = _BoundLogger(sink, [processor], context)
-    return logger
+    return TraceLog(write, [_render], {"episode": episode})
 
 
 def _render(_sink: object, _level: str, event: MutableMapping[str, Any]) -> bytes:

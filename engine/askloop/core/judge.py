@@ -11,7 +11,7 @@ import trio
 from structlog.typing import FilteringBoundLogger
 
 from askloop.core import seeds
-from askloop.core.events import bound_logger, storable
+from askloop.core.events import storable
 from askloop.core.fields import Fields
 from askloop.core.link import Attention, Ending, Errand, LineReader
 from askloop.core.messages import Item, Message, compose, split, to_bytes
@@ -23,6 +23,7 @@ from askloop.core.verdicts import Fault, Verdict, explain, first_cause, is_inter
 Agent: TypeAlias = Callable[["Judge"], Awaitable[None]]
 
 _NO_FIELDS = Fields([])
+_AgentLogger: Any = structlog.make_filtering_bound_logger("notset")
 
 
 class Judge:
@@ -42,7 +43,8 @@ class Judge:
     @cached_property
     def log(self) -> FilteringBoundLogger:
         """A structlog logger whose events land in the trace, in order with the queries."""
-        return bound_logger(None, self._note)
+        logger: FilteringBoundLogger = _AgentLogger(None, [self._note], {})
+        return logger
 
     def phase(self, name: str) -> None:
         """Count the cost of the queries from here on under this name."""
@@ -62,10 +64,10 @@ class Judge:
 
     async def read_int(self) -> int:
         if not self._line._stack:
-            items = await self._next_items()
-            if len(items) == 1 and type(items[0]) is int:
-                return items[0]
-            self._line = Fields(items)
+            line = await self._reader.read()
+            if type(line) is list and len(line) == 1 and type(line[0]) is int:
+                return line[0]
+            self._line = Fields(_items_of(line))
         return int(self._line._next("an integer"))
 
     async def read_ints(self, n: int) -> list[int]:
@@ -73,20 +75,14 @@ class Judge:
 
     async def read_word(self) -> str:
         if not self._line._stack:
-            self._line = Fields(await self._next_items())
+            self._line = Fields(_items_of(await self._reader.read()))
         return str(self._line._next("a word"))
 
     async def read_line(self) -> str:
         """What is unread of the current line, or else the next, with single spaces."""
-        items = self._line._stack[::-1] or await self._next_items()
+        items = self._line._stack[::-1] or _items_of(await self._reader.read())
         self._line = _NO_FIELDS
         return to_bytes(items).decode().rstrip("\n")
-
-    async def _next_items(self) -> list[Item]:
-        line = await self._reader.read()
-        if isinstance(line, Ending):
-            raise EOFError("the dialogue is over, so there is nothing left to read")
-        return split(line)
 
     def _send(self, parcel: Message | Errand) -> None:
         try:
@@ -97,6 +93,12 @@ class Judge:
     def _note(self, _sink: object, level: str, event: MutableMapping[str, Any]) -> bytes:
         self._send(partial(self._seat.transcript.note, storable({**event, "level": level})))
         raise structlog.DropEvent
+
+
+def _items_of(line: Message | Ending) -> list[Item]:
+    if isinstance(line, Ending):
+        raise EOFError("the dialogue is over, so there is nothing left to read")
+    return split(line)
 
 
 async def run_agent(agent: Agent, seat: Seat) -> None:

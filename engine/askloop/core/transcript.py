@@ -5,9 +5,8 @@ from collections import defaultdict
 from typing import Any
 
 import numpy as np
-from structlog.typing import FilteringBoundLogger
 
-from askloop.core.events import ENGINE_EVENTS, Event
+from askloop.core.events import ENGINE_EVENTS, Event, TraceLog
 from askloop.core.text import shorten
 from askloop.core.verdicts import Fault, Verdict
 
@@ -19,7 +18,7 @@ _COLUMN_TYPES = {int: "integer", float: "real", list: "set", dict: "set", np.nda
 class Transcript:
     """`seq` numbers the queries from 1. Other events carry the `seq` of the query before them."""
 
-    def __init__(self, log: FilteringBoundLogger, query_limit: int) -> None:
+    def __init__(self, log: TraceLog, query_limit: int) -> None:
         self._log = log
         self._query_limit = query_limit
         self._phase: str | None = None
@@ -46,7 +45,7 @@ class Transcript:
 
     def judge_said(self, line: str) -> None:
         """A line from the interactor that answers no query."""
-        self._log.info("remark" if self._solver_spoke else "opening", seq=self.queries, line=line)
+        self._emit("remark" if self._solver_spoke else "opening", {"line": line})
 
     def admit_query(self) -> None:
         if self.queries >= self._query_limit:
@@ -63,35 +62,38 @@ class Transcript:
         if self._phase is not None:
             self.phase_costs[self._phase] += cost
             fields["phase"] = self._phase
-        self._log.info("query", seq=self.queries, **fields, reply=reply, cost=cost)
+        self._log.emit("query", {"seq": self.queries, **fields, "reply": reply, "cost": cost})
 
     def answer(self, fields: dict[str, Any]) -> None:
         """A line from the solver that gets no reply."""
         self._solver_spoke = True
-        self._log.info("answer", seq=self.queries, **fields)
+        self._emit("answer", fields)
 
     def phase(self, name: str) -> None:
         self._phase = name
-        self._log.info("phase", seq=self.queries, phase=name)
+        self._emit("phase", {"phase": name})
 
     def note(self, event: Event) -> None:
         """An agent's own event. It cannot pass for one of the engine's."""
         name = str(event.pop("event", ""))
         event.pop("episode", None)
-        event["seq"] = self.queries
-        self._log.bind(**event).info(f"agent.{name}" if name in ENGINE_EVENTS else name)
+        event.pop("seq", None)
+        self._emit(f"agent.{name}" if name in ENGINE_EVENTS else name, event)
 
     def fault(self, line: bytes) -> None:
         """The line that broke a rule, as it was sent."""
         text = line.rstrip(b"\r\n").decode(errors="backslashreplace")
-        self._log.info("fault", seq=self.queries, line=shorten(text, _KEPT_CHARACTERS))
+        self._emit("fault", {"line": shorten(text, _KEPT_CHARACTERS)})
 
     def stderr(self, side: str, text: str) -> None:
         if text:
-            self._log.info("stderr", seq=self.queries, side=side, text=text)
+            self._emit("stderr", {"side": side, "text": text})
 
     def verdict(self, verdict: Verdict, score: float, message: str) -> None:
-        self._log.info("verdict", seq=self.queries, verdict=verdict, score=score, message=message)
+        self._emit("verdict", {"verdict": verdict, "score": score, "message": message})
+
+    def _emit(self, event: str, keys: Event) -> None:
+        self._log.emit(event, {"seq": self.queries, **keys})
 
     def _widen_reply_type(self, reply: object) -> None:
         if reply is not None and self._reply_type != "text":
