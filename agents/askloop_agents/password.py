@@ -15,13 +15,11 @@ from askloop import Judge
 
 
 async def best(judge: Judge) -> None:
-    n = await judge.read_int()
-    password = np.zeros(n, np.int64)
+    code = sperner_code(await judge.read_int())
     judge.phase("sperner code")
-    for asked in sperner_code(n):
-        indices = np.flatnonzero(asked) + 1
-        password |= ~asked * await judge.ask("?", len(indices), indices)
-    await judge.send("!", password)
+    queries = [asked.nonzero()[0] + 1 for asked in code]
+    replies = np.array([[await judge.ask("?", len(indices), indices)] for indices in queries])
+    await judge.send("!", np.bitwise_or.reduce(~code * replies))
 
 
 @lru_cache(maxsize=64)

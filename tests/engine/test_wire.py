@@ -19,6 +19,7 @@ ODD_TOKENS = ["0", "00", "01", "+1", "-1", "-0", "1.0", "1e3", "1_0", "x", "-", 
 tokens = st.one_of(
     st.integers(0, 10**6).map(str),
     st.integers(2**63 - 2, 2**63 + 1).map(str),
+    st.integers(2**64 - 2, 2**64 + 1).map(str),
     st.sampled_from(ODD_TOKENS),
 )
 

@@ -97,6 +97,6 @@ def _parse_in_bulk(text: bytes) -> IntArray | None:
     """None unless every token is a plain natural number that numpy reads exactly."""
     if text.isspace() or text.translate(None, b"0123456789 ") or _LEADING_ZERO.search(text):
         return None
-    numbers = np.fromstring(text, dtype=np.int64, sep=" ")
-    # numpy clamps a larger value to the largest, without a word.
-    return numbers if numbers.max() < _INT64_MAX else None
+    # numpy clamps a value that is too large, without a word. Unsigned, there is room to see that.
+    numbers = np.fromstring(text, dtype=np.uint64, sep=" ")
+    return numbers.view(np.int64) if numbers.item(numbers.argmax()) <= _INT64_MAX else None

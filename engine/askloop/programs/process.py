@@ -10,7 +10,7 @@ import resource
 import signal
 import subprocess
 import termios
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +21,8 @@ import trio
 from askloop.programs.guardian import guardian
 
 _CHUNK = 1 << 16
+_FEW_IDS = 100
+_LOAD = Path("/proc/loadavg")  # ends with the latest id of a process or thread
 
 
 class Pipe:
@@ -122,10 +124,10 @@ class Process:
         self.stop()
         self._close_pipes()
 
-    def members(self) -> list[int]:
+    def members(self, among: Iterable[int] | None = None) -> list[int]:
         """The processes of its session. That catches children which made a group of their own."""
         found = []
-        for pid in psutil.pids():
+        for pid in among or psutil.pids():
             try:
                 if os.getsid(pid) == self.pid:
                     found.append(pid)
@@ -154,7 +156,7 @@ class Process:
         if self.exit is None:
             with suppress(OSError):
                 os.killpg(self.pid, signal.SIGKILL)
-            for pid in self.members():
+            for pid in self.members(_ids_since(self.pid)):
                 with suppress(OSError):
                     os.killpg(os.getpgid(pid), signal.SIGKILL)
             guardian().watch(self.pid, alive=False)
@@ -168,6 +170,14 @@ class Process:
     def _close_pipes(self) -> None:
         for pipe in (self.stdin, self.stdout, self.stderr):
             pipe.close()
+
+
+def _ids_since(first: int) -> range | None:
+    """The ids given out from this one on, if that is known and quicker than listing them all."""
+    with suppress(OSError, ValueError, IndexError):
+        if first <= (last := int(_LOAD.read_bytes().split()[4])) < first + _FEW_IDS:
+            return range(first, last + 1)
+    return None
 
 
 @contextmanager
