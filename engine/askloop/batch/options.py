@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta
 
 from askloop.core.errors import InputError, unknown
+from askloop.core.limits import Limits
 
 _Count = Annotated[int, Meta(ge=1, le=10**9)]
 _Seconds = Annotated[float, Meta(gt=0, le=10**7)]
@@ -42,6 +43,12 @@ RUN_OPTIONS: dict[str, Any] = {
     "no_trace": bool,
 }
 ALL_OPTIONS = SCENARIO_OPTIONS | RUN_OPTIONS
+LIMIT_OPTIONS = {  # by the field of `Limits` that each sets
+    "time": "time_limit",
+    "memory": "memory_limit",
+    "wall": "wall_limit",
+    "queries": "query_limit",
+}
 
 _PLURALS = {"solver": "solvers", "cmd": "cmds", "input": "inputs", "param": "params"}
 _GENERATED = ("cases", "family", "params", "generator")
@@ -88,6 +95,12 @@ class Options:
     @property
     def asks_to_generate(self) -> bool:
         return any(name in self.values for name in _GENERATED)
+
+    def limits(self, defaults: Limits) -> Limits:
+        given = {
+            limit: self.values[name] for limit, name in LIMIT_OPTIONS.items() if name in self.values
+        }
+        return msgspec.structs.replace(defaults, **given)
 
     def overridden_by(self, other: "Options") -> "Options":
         """Naming any solver replaces them all, and naming case files replaces generated cases."""

@@ -131,12 +131,8 @@ def _names_solvers(options: Options) -> bool:
 
 
 def limits_of(options: Options, problem: Problem[Any]) -> Limits:
-    return Limits(
-        time=options.get("time_limit", problem.time_limit),
-        memory=options.get("memory_limit", problem.memory_limit),
-        wall=options.get("wall_limit"),
-        queries=options.get("query_limit", max(Limits().queries, problem.query_limit or 0)),
-    )
+    queries = max(Limits().queries, problem.query_limit or 0)
+    return options.limits(Limits(problem.time_limit, problem.memory_limit, queries=queries))
 
 
 def _plan_part(request: Request, plan: Plan) -> Part:

@@ -13,11 +13,6 @@ _MARGIN = " " * 21
 _STYLES = {"fault": "red", "phase": "cyan", "note": "dim", "gap": "dim"}
 
 
-def describe(event: Event) -> str:
-    """One event, packed or expanded, without the running cost."""
-    return _row(step(event))
-
-
 def describe_line(line: bytes) -> str:
     """A line of a trace, with its episode in front."""
     return "\n".join(f"{event['episode']:<5}{_live_row(event)}" for event in parse_events(line))

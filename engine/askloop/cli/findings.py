@@ -5,11 +5,20 @@ from pathlib import Path
 
 from rich.text import Text
 
-from askloop.batch.options import Options
+from askloop.batch.options import LIMIT_OPTIONS, Options
 from askloop.batch.plan import limits_of
 from askloop.cli.dialogue import print_dialogue
-from askloop.cli.terminal import command_line, number, printable, say, show, styled_verdict, table
-from askloop.core.text import shorten
+from askloop.cli.terminal import (
+    command_line,
+    figures,
+    number,
+    printable,
+    say,
+    show,
+    styled_verdict,
+    table,
+)
+from askloop.core.text import counted, shorten
 from askloop.core.verdicts import Verdict
 from askloop.runs.reader import Run
 from askloop.stress.hunt import Coverage, Finding
@@ -41,11 +50,11 @@ def print_coverage(covered: Mapping[Subject, Coverage]) -> None:
 def print_result(result: Result, run: Run, plan: StressPlan) -> None:
     episode, finding = result.episode, result.finding
     who = printable(f" {episode.solver} on {episode.scenario}")
-    figures = f"score {episode.score:g}, cost {number(episode.cost)}, {episode.queries:,} queries"
+    totals = figures(episode.score, episode.queries, episode.cost)
     if finding is None:
-        show("", Text.assemble(("Costliest case", "bold"), " for", who, f": {figures}"))
+        show("", Text.assemble(("Costliest case", "bold"), " for", who, f": {totals}"))
     elif episode.verdict is Verdict.AC:
-        show("", Text.assemble(("Low score", "red"), who, f": {figures}"))
+        show("", Text.assemble(("Low score", "red"), who, f": {totals}"))
     else:
         show("", Text.assemble(styled_verdict(episode.verdict), who))
         say(f"  {episode.message}")
@@ -66,7 +75,7 @@ def print_result(result: Result, run: Run, plan: StressPlan) -> None:
 
 def _sources(coverage: Coverage) -> str:
     families = coverage.families.keys() - {None, MUTANT}
-    parts = [f"{len(families)} famil{'y' if len(families) == 1 else 'ies'}"] if families else []
+    parts = [counted(len(families), "family", "families")] if families else []
     extras = {MUTANT: "mutants", None: "files"}
     return ", ".join(parts + [name for key, name in extras.items() if coverage.families[key]])
 
@@ -100,8 +109,7 @@ def _command(result: Result, run: Run, plan: StressPlan) -> str:
     for name in (*_PASSED_ON, "flags"):
         words += [f"--{name}={options.get(name)}"] if options.get(name) else []
     usual = limits_of(Options(), subject.problem)
-    flags = {"time": "time", "memory": "memory", "wall": "wall", "queries": "query"}
-    for name, flag in flags.items():
+    for name, option in LIMIT_OPTIONS.items():
         if (value := getattr(episode.limits, name)) != getattr(usual, name):
-            words += [f"--{flag}-limit", f"{value:.15g}"]
+            words += [f"--{option.replace('_', '-')}", f"{value:.15g}"]
     return command_line("run", *words)

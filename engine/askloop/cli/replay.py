@@ -9,7 +9,7 @@ from typer import Exit, Option
 
 from askloop.cli import flags
 from askloop.cli.run import report_build_errors
-from askloop.cli.terminal import Status, complain, number, say, say_json
+from askloop.cli.terminal import Status, complain, figures, say, say_json
 from askloop.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -124,9 +124,9 @@ def _comparison(again: "Replay", episode: "Episode", departure: "Departure | Non
 
 
 def _result(label: str, episode: "Episode") -> str:
-    figures = f"score {episode.score:g}, {episode.queries:,} queries, cost {number(episode.cost)}"
+    totals = figures(episode.score, episode.queries, episode.cost)
     message = f"\n{'':12}{episode.message}" if episode.message else ""
-    return f"  {label}  {episode.verdict} for {episode.solver}: {figures}{message}"
+    return f"  {label}  {episode.verdict} for {episode.solver}: {totals}{message}"
 
 
 def _excerpts(*lines: str) -> list[str]:

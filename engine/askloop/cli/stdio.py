@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from askloop.cli import flags
-from askloop.cli.terminal import Status, complain, number
+from askloop.cli.terminal import Status, complain, figures
 from askloop.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -94,7 +94,6 @@ def judge(
             return await play(rules, case, outsider, seed=seed or 0, limits=limits, log=SILENT_LOG)
 
     result = stdio.run(converse)
-    account = result.transcript
-    figures = f"score {result.score:g}, {account.queries:,} queries, cost {number(account.cost)}"
-    complain(f"{result.verdict}: {result.message or figures}")
+    totals = figures(result.score, result.transcript.queries, result.transcript.cost)
+    complain(f"{result.verdict}: {result.message or totals}")
     raise Exit(Status.of([result.verdict]))

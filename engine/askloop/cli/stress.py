@@ -10,6 +10,7 @@ from askloop.cli import flags
 from askloop.cli.run import report_build_errors
 from askloop.cli.terminal import Status, complain, number, say, say_json
 from askloop.core.errors import InputError
+from askloop.core.text import counted
 
 if TYPE_CHECKING:
     from askloop.stress.plan import StressPlan
@@ -137,9 +138,9 @@ def _stress(plan: "StressPlan", *, json: bool) -> Status:
     for warning in dict.fromkeys(w for s in plan.subjects for w in s.warnings.values()):
         complain(f"warning: {warning}")
     failures = [result.episode.verdict for result in results if result.finding]
-    tally = f"{len(failures) or 'No'} failure{'s' * (len(failures) > 1)}"
+    tally = counted(len(failures), "failure") if failures else "No failure"
     (complain if json else say)(
-        f"{tally} in {_episodes(session):,} episodes and {time.monotonic() - began:.1f} s."
+        f"{tally} in {counted(_episodes(session), 'episode')} and {time.monotonic() - began:.1f} s."
         f" The run is in {writer.path}"
     )
     if interrupted:

@@ -8,7 +8,7 @@ from enum import IntEnum
 from functools import cache
 from typing import TYPE_CHECKING, TextIO
 
-from askloop.core.text import CONTROLS
+from askloop.core.text import CONTROLS, counted
 from askloop.core.text import number as number
 from askloop.core.text import printable as printable
 
@@ -39,6 +39,10 @@ class Status(IntEnum):
 def command_line(*words: object) -> str:
     """An askloop command that can be pasted into a shell."""
     return shlex.join(["askloop", *map(str, words)])
+
+
+def figures(score: float, queries: int, cost: float) -> str:
+    return f"score {score:g}, {counted(queries, 'query', 'queries')}, cost {number(cost)}"
 
 
 def write(text: str) -> None:

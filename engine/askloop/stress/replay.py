@@ -27,12 +27,6 @@ from askloop.runs.records import MANIFEST, Episode, Outcome, episode_index
 from askloop.runs.wire import wire_lines
 from askloop.runs.writer import RunWriter, new_manifest
 
-_LIMIT_OPTIONS = {
-    "time": "time_limit",
-    "memory": "memory_limit",
-    "wall": "wall_limit",
-    "queries": "query_limit",
-}
 _RESULT_FIELDS = ("verdict", "queries", "cost", "score", "message")
 _SILENCE = "(nothing more)"
 
@@ -76,10 +70,6 @@ class Replay:
         else:
             raise InputError(f"{run.path / MANIFEST} does not list the solver {solver!r}")
 
-        limits = {
-            limit: options.get(option, getattr(record.limits, limit))
-            for limit, option in _LIMIT_OPTIONS.items()
-        }
         job = Job(
             index=episode_index(record.episode),
             scenario=record.scenario,
@@ -89,7 +79,7 @@ class Replay:
                 record.case, record.family, record.params, record.case_seed, run.case(record)
             ),
             seed=record.seed,
-            limits=msgspec.structs.replace(record.limits, **limits),
+            limits=options.limits(record.limits),
             repeat=record.repeat,
         )
         return cls(run, record, roster, job, swapped=bool(options.values))
