@@ -17,15 +17,15 @@ from askloop_agents.dango.prior import TINY
 # tolerable, and only in a small pool do takes go on while they are good.
 _TOLERABLE_DROP_HAZARD = 0.6
 _GOOD_TAKE_HAZARD = 0.5
-_SMALL_POOL = 6000
+_SMALL_POOL = 6400
 
 _PASS_CHANCE = 0.475  # the aim for each test
-_JITTER = 0.15  # shuffles near ties, so that the members of a failed batch part ways
+_JITTER = 0.08  # shuffles near ties, so that the members of a failed batch part ways
 _FINE_STEPS = 48  # a batch grows one by one up to this size, then in proportion
 
 # A sweep is the main cost in time, and beliefs stay good for a few tests.
-_TESTS_PER_ROUND = 6
-_SHARE_PER_ROUND = 0.025  # of the undecided dangos
+_TESTS_PER_ROUND = 12
+_SHARE_PER_ROUND = 0.05  # of the undecided dangos
 
 _MAX_DEPTH = 30  # while a dango is in this many clauses, dangos are tested alone
 
