@@ -6,6 +6,7 @@ import pytest
 
 from askloop_agents.hotel import best, textbook
 from askloop_agents.hotel.oracle import Oracle
+from askloop_agents.hotel.plans.foreign import _covering
 from askloop_agents.hotel.proofs.candidates import Candidates
 from askloop_agents.hotel.proofs.census import Census
 from askloop_agents.hotel.proofs.length import cycle_length
@@ -24,6 +25,14 @@ def assorted(seed, count, largest):
     for i, family in zip(range(count), list(problem.families) * count, strict=False):
         rows = generate(family, [seed, i], n=int(rng.integers(2, largest)))
         yield problem.mutate(parse(problem, rows), rng) if rng.random() < 0.5 else rows
+
+
+def cycles(*lengths):
+    """Cycles of consecutive rooms. The first is room 1's."""
+    teleports = []
+    for length in lengths:
+        teleports += [len(teleports) + (i + 1) % length for i in range(length)]
+    return as_rows(teleports)
 
 
 async def cost(agent, rows, seed=0):
@@ -105,6 +114,23 @@ async def test_a_foreign_cycle_is_counted_once_however_few_rooms_are_left_over()
         await cost(agent, [n, [1] * 7 + [*range(9, n + 1), 8]])
 
 
+@pytest.mark.parametrize("arc", range(1, 7))
+async def test_a_twin_is_counted_once_and_a_shorter_cycle_is_no_twin(arc):
+    async def agent(judge):
+        candidates = Candidates(Oracle(judge, await judge.read_int()), anchor=1, length=6)
+        await candidates.walk(stride=2)
+        census = Census(candidates)
+        await census.count_twins(list(range(7, 25)), arc)
+        assert census.foreign_cycles == {6: 2}
+        await judge.send("!", 6, await census.finish())
+
+    await cost(agent, cycles(6, 6, 6, 3, 3))
+
+
+def test_the_steps_that_cover_foreign_lengths_stay_legal():
+    assert _covering([2, 53, 59, 61, 67, 71, 73]) == 73 * 71 * 67 * 61 * 2
+
+
 async def test_the_proofs_hold_under_a_plan_made_of_dice():
     async def agent(judge):
         oracle, rng = Oracle(judge, await judge.read_int()), judge.rng
@@ -141,7 +167,7 @@ async def test_the_proofs_hold_under_a_plan_made_of_dice():
         ("tail", {"cycle": 80}, 10_000),
         ("self-loops", {"cycle": 420}, 10_000),
         ("equal-cycles", {"copies": 4}, 14_500),
-        ("twin-trees", {"cycle": 245}, 21_000),
+        ("twin-trees", {"cycle": 247}, 21_000),
     ],
 )
 async def test_best_stays_under_its_cost(family, params, most):
