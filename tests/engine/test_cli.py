@@ -68,6 +68,13 @@ def test_colour_is_for_terminals_without_no_color():
     assert "\x1b[32m" not in on_terminal("run", "password", "--cases", "1", NO_COLOR="1")
 
 
+def test_a_list_of_episodes_fits_a_narrow_terminal():
+    solver = write(f"{'long' * 10}/sol.py", "")
+    askloop("run", "password", "--cases", 1, "--solver", solver)
+    _, row = on_terminal("logs", NO_COLOR="1", COLUMNS="80").splitlines()
+    assert len(row) == 80 and "long/sol.py" in row
+
+
 def test_a_closed_pipe_ends_the_command_quietly():
     command = [*ASKLOOP, "run", "password", "--cases", "100000", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

@@ -57,6 +57,7 @@ async def play_command(line, problem=password, case=CASE, **limits):
         ("say('! 6 5 3'); os.abort()", "RE", "SIGABRT"),
         ("say('Ratio: 1.0'); sys.exit('Ratio: 1.0')", "PE", "command must be"),
         ("sys.exit('Ratio: 1.0')", "RE", "exited with code 1: Ratio: 1.0"),
+        ("sys.exit('SUMMARY: overflow\\n==7==ABORTING')", "RE", "code 1: SUMMARY: overflow"),
         ("say('? 1 1')", "WA", "after query 1: the solver ended without answering"),
         ("os.close(0); say('? 1 1'); time.sleep(0.05); say('! 6 5 3')", "AC", ""),
         ("os.close(1); time.sleep(0.1); os._exit(4)", "RE", "exited with code 4"),

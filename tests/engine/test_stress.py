@@ -31,7 +31,7 @@ def test_a_failure_is_shown_reproduced_and_tried_first_next_time():
     assert again["message"] in done.stdout
 
     write("runs/failures/hotel/stale.in", "1 1")
-    harmless = ("--family", "identity", "--cases", 1, "-j", 1)
+    harmless = ("--cases", 1, "-j", 1)  # the first case is too small to fail
     later = askloop("stress", "hotel", "-s", SHORT_TAIL, *harmless, "--json")
     [record] = records(later)
     assert list(record) == [*RECORD_FIELDS, "case_file"]
@@ -108,3 +108,9 @@ def test_an_outside_interactor_meets_only_cases_that_its_generator_made():
 def test_a_bad_setting_is_named(settings, complaint):
     with pytest.raises(InputError, match=complaint):
         Settings(**settings)
+
+
+def test_a_narrowed_hunt_meets_no_failure_saved_by_a_wider_one():
+    hunt = ["stress", "hotel", "-s", SHORT_TAIL, "-j", 1, "--cases", 100]
+    assert askloop(*hunt).returncode == 1
+    assert askloop(*hunt, "--param", "n=2").returncode == 0

@@ -15,6 +15,7 @@ from askloop.core.verdicts import Fault, Verdict
 from askloop.runs.frames import FrameBuffer, new_compressor
 from askloop.runs.records import Outcome
 
+LOST = "the dialogue was lost with the worker"
 _FROM_OUTSIDE = (-signal.SIGKILL, -signal.SIGTERM)
 _DEATHS_TO_BLAME = 3
 
@@ -76,5 +77,5 @@ class Inquest:
         if fault.verdict is not Verdict.JE:  # or it may be the making of the case that hangs
             with suppress(InputError):
                 take.make_case(self._roster.problem(job.problem))
-        lost = Fault(fault.verdict, f"{fault.message}; the dialogue was lost with the worker")
+        lost = Fault(fault.verdict, f"{fault.message}; {LOST}")
         return take.forfeit(lost, job.limits.time if fault.verdict is Verdict.TLE else 0.0)

@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from askloop.arenas.jobs import Arena, Job
 from askloop.authoring import pests
 from askloop.batch.options import Options
 from askloop.batch.plan import limits_of, solvers_of
-from askloop.catalog.cases import Case, case_bytes, given_cases, read_case, sizes_at
+from askloop.catalog.cases import Case, case_bytes, given_cases, own_tests, sizes_at
 from askloop.catalog.roster import Roster
 from askloop.catalog.solvers import builtin_agents
 from askloop.core import seeds
@@ -31,7 +30,7 @@ _CANDIDATES = 20
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     check: str
     passed: bool | None  # None if there was nothing to try
     detail: str
@@ -45,24 +44,24 @@ class Checker:
         self._seed = options.get("seed", 0)
         named = options.get("solvers") or options.get("cmds") or "best" in builtin_agents(problem)
         self._references = solvers_of(options, problem, roster) if named else []
-        self._cases = given_cases(problem, [*map(Path, options.get("inputs", []))])
-        self._cases += [read_case(problem, path, name) for name, path in problem.tests.items()]
+        self._cases = given_cases(problem, options.inputs)
+        self._cases += own_tests(problem)
         if not self._cases and not problem.families:
             raise InputError(f"{problem.name} has no families and no tests; give --input")
 
-    async def run(self, report: Callable[[Finding], object], jobs: int) -> None:
+    async def run(self, report: Callable[[CheckResult], object], jobs: int) -> None:
         report(self._families_are_legal())
         report(self._extras_work())
         pest_names = {check: self._roster.add_solver(a) for check, a in pests.NEVER_RIGHT.items()}
         prober = self._roster.add_solver(pests.edge_values)
         async with open_arena(self._roster, jobs=jobs) as arena:
-            for finding in await self._references_pass(arena):
-                report(finding)
+            for result in await self._references_pass(arena):
+                report(result)
             for check, pest in pest_names.items():
                 report(await self._never(arena, check, pest, (Verdict.AC, Verdict.JE)))
             report(await self._never(arena, "an edge value", prober, (Verdict.JE,)))
 
-    def _families_are_legal(self) -> Finding:
+    def _families_are_legal(self) -> CheckResult:
         """Also gathers one case of each family and scale, for the checks that follow."""
         check, problem, count = "families give legal cases, the same for a seed", self._problem, 0
         for scale, turn, family in itertools.product(
@@ -74,29 +73,31 @@ class Checker:
             try:
                 problem._parse(data := case_bytes(problem, case), name)
                 if data != case_bytes(problem, case):
-                    return Finding(check, False, f"{name} differs; draw only from the given rng")
+                    return CheckResult(
+                        check, False, f"{name} differs; draw only from the given rng"
+                    )
             except InputError as error:
-                return Finding(check, False, str(error))
+                return CheckResult(check, False, str(error))
             count += 1
             if turn == 0:
                 self._cases.append(case)
-        return Finding(check, bool(count) or None, f"{count} cases")
+        return CheckResult(check, bool(count) or None, f"{count} cases")
 
-    def _extras_work(self) -> Finding:
+    def _extras_work(self) -> CheckResult:
         check, problem = "shrink and mutate give legal cases, and picture SVG", self._problem
         if not (problem.shrink or problem.mutate or problem.picture):
-            return Finding(check, None, "it has none of them")
+            return CheckResult(check, None, "it has none of them")
         for case in self._cases:
             try:
                 parsed = problem._parse(case_bytes(problem, case), case.name)
                 for maker, rows in self._variations(parsed):
                     problem._parse(rows_to_bytes(rows), f"what {maker} gave")
                 if problem.picture and "<svg" not in problem.picture(parsed):
-                    return Finding(check, False, f"on {case.name}: the picture has no <svg>")
+                    return CheckResult(check, False, f"on {case.name}: the picture has no <svg>")
             except Exception as error:
                 reason = error if isinstance(error, InputError) else explain(error)[0]
-                return Finding(check, False, f"on {case.name}: {reason}")
-        return Finding(check, True, f"{len(self._cases)} cases")
+                return CheckResult(check, False, f"on {case.name}: {reason}")
+        return CheckResult(check, True, f"{len(self._cases)} cases")
 
     def _variations(self, case: Any) -> Iterator[tuple[str, Any]]:
         problem, rng = self._problem, np.random.default_rng(self._seed)
@@ -105,25 +106,25 @@ class Checker:
         if problem.mutate:
             yield from (("mutate", problem.mutate(case, rng)) for _ in range(_CANDIDATES))
 
-    async def _references_pass(self, arena: Arena) -> list[Finding]:
+    async def _references_pass(self, arena: Arena) -> list[CheckResult]:
         passes, repeats = "the reference solver passes", "a seed repeats the dialogue"
         if not self._references or not self._cases:
             reason = "give an agent called best, or --solver" if self._cases else "no legal case"
-            return [Finding(check, None, reason) for check in (passes, repeats)]
+            return [CheckResult(check, None, reason) for check in (passes, repeats)]
         plays = list(itertools.product(self._cases, self._references))
         first = await self._play(arena, plays)
         again = await self._play(arena, plays[: (len(plays) + 1) // 2])  # the smaller half
         failed = [outcome for outcome in first if outcome.episode.verdict is not Verdict.AC]
         changed = [b for a, b in zip(first, again, strict=False) if _dialogue(a) != _dialogue(b)]
-        return [_finding(passes, failed, len(first)), _finding(repeats, changed, len(again))]
+        return [_result(passes, failed, len(first)), _result(repeats, changed, len(again))]
 
     async def _never(
         self, arena: Arena, what: str, pest: str, forbidden: Sequence[Verdict]
-    ) -> Finding:
+    ) -> CheckResult:
         cases = itertools.islice(itertools.cycle(self._cases), _PEST_EPISODES)
         outcomes = await self._play(arena, [(case, pest) for case in cases])
         offenders = [outcome for outcome in outcomes if outcome.episode.verdict in forbidden]
-        return _finding(f"{what} is never {' or '.join(forbidden)}", offenders, len(outcomes))
+        return _result(f"{what} is never {' or '.join(forbidden)}", offenders, len(outcomes))
 
     async def _play(self, arena: Arena, plays: Sequence[tuple[Case, str]]) -> list[Outcome]:
         name, outcomes = self._problem.name, list[Outcome]()
@@ -148,9 +149,9 @@ def _dialogue(outcome: Outcome) -> list[bytes]:
     return [line for line in lines_in(outcome.frames) if not any(a in line for a in asides)]
 
 
-def _finding(check: str, offenders: Sequence[Outcome], tried: int) -> Finding:
+def _result(check: str, offenders: Sequence[Outcome], tried: int) -> CheckResult:
     if not offenders:
-        return Finding(check, bool(tried) or None, f"{tried} episodes")
+        return CheckResult(check, bool(tried) or None, f"{tried} episodes")
     episode = offenders[0].episode
     example = f"{episode.solver} on {episode.case}: {episode.verdict} {episode.message}"
-    return Finding(check, False, f"{len(offenders)} of {tried} episodes; {example.strip()}")
+    return CheckResult(check, False, f"{len(offenders)} of {tried} episodes; {example.strip()}")

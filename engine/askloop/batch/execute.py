@@ -1,7 +1,6 @@
 """Playing a plan into a run folder."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from askloop.arenas.choice import DEFAULT_CONCURRENCY, open_arena
 from askloop.arenas.jobs import Watch
@@ -15,8 +14,7 @@ from askloop.runs.writer import RunWriter, new_manifest
 def open_run(plan: Plan) -> RunWriter:
     """A new run folder, or with `resume` the one to finish."""
     options = plan.options
-    out = options.get("out") and options.base("out") / Path(options.get("out"))
-    traced = not options.get("no_trace")
+    out, traced = options.path("out"), not options.get("no_trace")
     manifest = new_manifest("run", plan.roster, plan.scenarios, plan.episodes, traced=traced)
     if options.get("resume") and (path := run_to_resume(out, manifest)):
         return RunWriter(path)

@@ -9,7 +9,7 @@ import trio
 
 from askloop.arenas.choice import open_arena
 from askloop.arenas.jobs import Job
-from askloop.catalog.cases import read_case
+from askloop.catalog.cases import own_tests
 from askloop.catalog.roster import Roster
 from askloop.catalog.solvers import SolverSource
 from askloop.core.errors import InputError
@@ -59,7 +59,7 @@ def inferred_time_limit(
 async def _slowest_run(
     problem: OutsideProblem, solvers: Sequence[str], roster: Roster
 ) -> float | None:
-    cases = [read_case(problem, path, name) for name, path in problem.tests.items()]
+    cases = own_tests(problem)
     jobs = (
         Job(
             index=index,

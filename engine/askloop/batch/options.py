@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
+import numpy as np
 from msgspec import Meta
 
 from askloop.core.errors import InputError, unknown
 from askloop.core.limits import Limits
+from askloop.core.text import with_home
 
 _Count = Annotated[int, Meta(ge=1, le=10**9)]
 _Seconds = Annotated[float, Meta(gt=0, le=10**7)]
@@ -84,13 +86,11 @@ class Options:
         return self.bases.get(name, Path())
 
     def path(self, name: str) -> Path | None:
-        return (
-            self.base(name) / Path(self.values[name]).expanduser() if name in self.values else None
-        )
+        return self.base(name) / with_home(self.values[name]) if name in self.values else None
 
     @property
     def inputs(self) -> list[Path]:
-        return [self.base("inputs") / path for path in self.get("inputs", [])]
+        return [self.base("inputs") / with_home(path) for path in self.get("inputs", [])]
 
     @property
     def asks_to_generate(self) -> bool:
@@ -125,10 +125,16 @@ def _convert(name: str, value: Any, kind: Any) -> Any:
             raise InputError("solvers must be names or paths")
     elif isinstance(value, os.PathLike):
         value = os.fspath(value)
+    elif isinstance(value, Mapping):
+        value = {key: _plain(item) for key, item in value.items()}
     if "\\x00" in repr(value):
         raise InputError(f"{name} holds a NUL character")
     try:
-        return msgspec.convert(value, kind)
+        return msgspec.convert(_plain(value), kind)
     except msgspec.ValidationError as error:
         rule = str(error).replace("`", "").replace("Expected", "expected")
         raise InputError(f"{name} = {value!r}: {rule}") from None
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value

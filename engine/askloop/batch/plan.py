@@ -118,7 +118,8 @@ def solvers_of(options: Options, problem: Problem[Any], roster: Roster) -> list[
         raise InputError(f"{problem.name} comes with no solver to run; give --solver or --cmd")
     for given in options.get("solvers", [] if options.get("cmds") else ["best"]):
         if isinstance(given, str):
-            found = find_solvers(given, problem, options.base("solvers"), options.get("flags", ""))
+            flags = options.get("flags", ""), options.base("flags")
+            found = find_solvers(given, problem, options.base("solvers"), *flags)
             sources += [with_package_flags(source, problem) for source in found]
         else:
             sources.append(given)
@@ -139,7 +140,7 @@ def _plan_part(request: Request, plan: Plan) -> Part:
     options, problem = request.options, problem_of(request, plan.roster)
     given = cases.given_cases(problem, options.inputs)
     if not given and not options.asks_to_generate:
-        given = [cases.read_case(problem, path, name) for name, path in problem.tests.items()]
+        given = cases.own_tests(problem)
 
     families, count, params = [], 0, options.get("params", {})
     if options.asks_to_generate or not given:

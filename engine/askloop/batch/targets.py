@@ -39,6 +39,8 @@ def requests_of(targets: Sequence[Target], overrides: Options) -> list[Request]:
 def _requests_in(target: Target, overrides: Options) -> list[Request]:
     if isinstance(target, Problem):
         return [Request(target, overrides)]
+    if not isinstance(target, str | os.PathLike):
+        raise InputError(f"{target!r} is no name, path or Problem; an agent goes in `solvers=`")
     name = os.fspath(target)
     if name.lower().endswith(".toml"):
         return _read_batch_file(Path(name), overrides)

@@ -58,6 +58,10 @@ def case_files(paths: Sequence[Path]) -> list[Path]:
     return files
 
 
+def own_tests(problem: Problem[Any]) -> list[Case]:
+    return [read_case(problem, Path(path), name) for name, path in problem.tests.items()]
+
+
 def read_case(problem: Problem[Any], path: Path, name: str) -> Case:
     data = read_bytes(path, problem._case_limit)
     problem._parse(data, str(path))
@@ -118,7 +122,7 @@ def sizes_at(problem: Problem[Any], family: str, scale: float) -> dict[str, int]
 @lru_cache(maxsize=256)
 def parameters(family: Callable[..., Rows]) -> dict[str, bool]:
     """A family's parameters after the generator, and whether each is required."""
-    _rng, *rest = inspect.signature(family).parameters.values()
+    rest = list(inspect.signature(family).parameters.values())[1:]
     return {p.name: p.default is p.empty for p in rest if p.kind is not p.VAR_KEYWORD}
 
 

@@ -8,7 +8,7 @@ from askloop.programs.bundle import Bundle
 
 def import_bundle(bundle: Bundle) -> ModuleType:
     """Run the main file as a module, with its folder importable as it is for a script."""
-    path = bundle.locate() / bundle.main
+    path = bundle.workplace() / bundle.main
     name = f"askloop_user_{bundle.digest}"
     if name in sys.modules and sys.modules[name].__file__ == str(path):
         return sys.modules[name]

@@ -1,6 +1,7 @@
 """Where a problem comes from, in a form that a worker or a later command can load again."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,11 +11,13 @@ from askloop.catalog import plugins
 from askloop.catalog.modules import import_bundle
 from askloop.core.errors import InputError, unknown
 from askloop.core.problem import Problem
+from askloop.core.text import with_home
 from askloop.core.verdicts import explain
 from askloop.packages.formats import read_package
 from askloop.packages.model import Package
 from askloop.packages.problem import OutsideProblem
 from askloop.programs.bundle import Bundle
+from askloop.programs.languages import language_of
 
 
 class ProblemSource(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -37,13 +40,15 @@ def find_problem(target: str, base: Path = Path(), testlib: Path | None = None) 
     """What a name or a path stands for. A relative path starts from `base`."""
     if target in plugins.problems():
         return ProblemSource("installed", target)
-    path = base / target
+    path = base / with_home(target)
     if path.suffix == ".py":
         return ProblemSource("file", target, Bundle.gather(path).keep())
     if target and os.path.isdir(path):  # noqa: PTH112
         return ProblemSource("package", target, package=read_package(path, testlib))
     if path.suffix == ".zip":
         raise InputError(f"{target}: unpack the package, and give its folder")
+    if language_of(path):
+        raise InputError(f"{target} is no problem; to play it, give --solver {target}")
     if os.sep in target or os.path.exists(path):  # noqa: PTH110
         raise InputError(f"{target} is neither a package's folder nor a .py or .toml file")
     raise unknown("problem", target, [*plugins.problems(), *plugins.batches()])
@@ -67,5 +72,10 @@ def load_problem(source: ProblemSource) -> Problem[Any]:
         raise InputError(f"{source.target} did not load: {explain(error)[0]}") from None
     problems = {name: value for name, value in candidates.items() if isinstance(value, Problem)}
     if "problem" not in problems and len(problems) != 1:
-        raise InputError(f"{source.target} must define `problem = askloop.Problem(...)`")
-    return problems.get("problem") or problems.popitem()[1]
+        advice = "if it is a solver, give it as --solver"
+        raise InputError(f"{source.target} must define `problem = askloop.Problem(...)`; {advice}")
+    problem = problems.get("problem") or problems.popitem()[1]
+    if source.bundle:
+        folder = Path(source.bundle.root, source.bundle.main).parent
+        return replace(problem, tests={name: folder / path for name, path in problem.tests.items()})
+    return problem

@@ -20,10 +20,11 @@ from askloop.core.errors import InputError, unknown
 from askloop.core.judge import Agent, run_agent
 from askloop.core.problem import Problem
 from askloop.core.seat import Seat
-from askloop.core.text import shorten
+from askloop.core.text import shorten, with_home
 from askloop.core.verdicts import Fault, Verdict, explain, is_interruption
 from askloop.programs.build import BuildError, Program, build, check_syntax
 from askloop.programs.bundle import FILE_LIMIT, Bundle
+from askloop.programs.flags import program_with_flags
 from askloop.programs.languages import language_of
 from askloop.programs.player import run_program
 
@@ -41,28 +42,33 @@ def builtin_agents(problem: Problem[Any]) -> list[str]:
 
 
 def find_solvers(
-    given: str, problem: Problem[Any], base: Path = Path(), flags: str = ""
+    given: str,
+    problem: Problem[Any],
+    base: Path = Path(),
+    flags: str = "",
+    flags_base: Path = Path(),
 ) -> Iterator[SolverSource]:
     """The solvers that a `--solver` stands for: one, or a folder of them."""
     file, _, function = given.rpartition(":")
-    path = base / Path(given).expanduser()
+    path = base / with_home(given)
     if given in builtin_agents(problem):
         yield SolverSource("builtin", given)
     elif file.endswith(".py") and not path.exists():
-        bundle = Bundle.gather(base / Path(file).expanduser()).keep()
+        bundle = Bundle.gather(base / with_home(file)).keep()
         yield SolverSource("agent", given, Program(bundle), function)
     elif path.is_dir():
         if not (names := _solvers_in(path)):
             raise InputError(f"{given}: the folder holds no source file, executable or agent")
         for name in names:
-            yield from find_solvers(os.path.join(given, name), problem, base, flags)  # noqa: PTH118
+            inner = os.path.join(given, name)  # noqa: PTH118
+            yield from find_solvers(inner, problem, base, flags, flags_base)
     elif path.exists():
         if not language_of(path) and not os.access(path, os.X_OK):
             raise InputError(
                 f"{given} is neither executable nor a C, C++, Rust, Java or Python source;"
                 " use --cmd to say how to run it"
             )
-        program = Program(Bundle.gather(path).keep(), tuple(_words(flags, "flags")))
+        program = program_with_flags(path, _words(flags, "flags"), flags_base)
         yield SolverSource("program", given, program)
     elif path.suffix or os.sep in given:
         raise InputError(f"{given}: no such file or folder")
@@ -87,7 +93,8 @@ def find_command(line: str, base: Path = Path()) -> SolverSource:
         raise InputError(f"the command {words[0]!r} was not found, or is not executable")
     # A file that the command redirects into is its output, and changes with every run.
     named = [word for before, word in zip(["", *words], words, strict=False) if ">" not in before]
-    paths = [Path(os.path.normpath(root / word)) for word in named]
+    files = [re.sub(r"^--\w+=|(?<=\.py):\w+$", "", word) for word in named]  # as for `solve`
+    paths = [Path(os.path.normpath(root / file)) for file in files]
     sources = [path for path in paths if path.is_relative_to(root) and _is_source(path)]
     needed = [
         Path(bundle.root, name) for bundle in map(Bundle.gather, sources) for name in bundle.files

@@ -59,7 +59,7 @@ def check(
     from rich.text import Text
 
     from askloop.arenas.jobs import available_cores
-    from askloop.authoring.checks import Checker, Finding
+    from askloop.authoring.checks import Checker, CheckResult
     from askloop.batch.plan import problem_of
     from askloop.batch.targets import Request
     from askloop.catalog.roster import Roster
@@ -71,14 +71,14 @@ def check(
     roster, failures = Roster(), []
     checker = Checker(problem_of(Request(problem, options), roster), roster, options)
 
-    def report(finding: Finding) -> None:
-        if finding.passed is False:
-            failures.append(finding)
-            mark, detail = styled_verdict("WA", "FAIL"), f"\n      {finding.detail}"
+    def report(result: CheckResult) -> None:
+        if result.passed is False:
+            failures.append(result)
+            mark, detail = styled_verdict("WA", "FAIL"), f"\n      {result.detail}"
         else:
-            mark = styled_verdict("AC", "ok  ") if finding.passed else Text("skip")
-            detail = f" ({finding.detail})"
-        show(Text.assemble(mark, printable(f"  {finding.check}{detail}")))
+            mark = styled_verdict("AC", "ok  ") if result.passed else Text("skip")
+            detail = f" ({result.detail})"
+        show(Text.assemble(mark, printable(f"  {result.check}{detail}")))
 
     if run_until_interrupted(lambda: checker.run(report, jobs or available_cores())):
         raise Exit(Status.INTERRUPTED)

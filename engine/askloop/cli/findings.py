@@ -24,7 +24,7 @@ from askloop.runs.reader import Run
 from askloop.stress.hunt import Coverage, Finding
 from askloop.stress.plan import StressPlan, Subject
 from askloop.stress.searches import MUTANT
-from askloop.stress.session import Result
+from askloop.stress.session import Conclusion
 
 _CASE_LINES, _WIDTH = 6, 78
 _LAST_QUERIES = 15
@@ -47,7 +47,7 @@ def print_coverage(covered: Mapping[Subject, Coverage]) -> None:
     show(rows)
 
 
-def print_result(result: Result, run: Run, plan: StressPlan) -> None:
+def print_result(result: Conclusion, run: Run, plan: StressPlan) -> None:
     episode, finding = result.episode, result.finding
     who = printable(f" {episode.solver} on {episode.scenario}")
     totals = figures(episode.score, episode.queries, episode.cost)
@@ -93,7 +93,7 @@ def _history(finding: Finding, plan: StressPlan) -> list[str]:
     return lines
 
 
-def _command(result: Result, run: Run, plan: StressPlan) -> str:
+def _command(result: Conclusion, run: Run, plan: StressPlan) -> str:
     """`run`, which picks up a fix to the solver, unless a batch file's paths stand in the way."""
     subject, episode = result.subject, result.episode
     options, solver = subject.options, plan.roster.solvers[subject.solver]

@@ -1,16 +1,18 @@
 """The list of a run's episodes."""
 
+import sys
 from collections.abc import Iterable
 
 from askloop.analysis.selection import Selection
 from askloop.cli.rows import Columns, chunks, one_line, print_csv, print_json
-from askloop.cli.terminal import VERDICT_COLOURS, complain, number, paint, write
+from askloop.cli.terminal import VERDICT_COLOURS, complain, console, number, paint, write
 from askloop.core.text import score_text
 from askloop.runs.reader import Run
 from askloop.runs.records import RECORD_FIELDS, Episode
 
 _HEADERS = ("episode", "problem", "solver", "case", ">size", "verdict", ">score", ">cost")
 _VERDICT = _HEADERS.index("verdict")
+_NAMES = [_HEADERS.index(name) for name in ("problem", "solver", "case")]
 
 
 def print_episodes(run: Run, selection: Selection, *, follow: bool, json: bool, csv: bool) -> None:
@@ -39,6 +41,8 @@ def _print_table(batches: Iterable[list[Episode]]) -> None:
     for count, batch in enumerate(batches):
         rows = [_cells(episode) for episode in batch]
         columns.fit(rows)
+        if sys.stdout.isatty():
+            columns.squeeze(console().width, _NAMES)
         if not count:
             columns.print_header()
         for chunk in chunks(rows):

@@ -17,6 +17,7 @@ Row: TypeAlias = Sequence[Any]
 
 _MEASURED_ROWS = 1000  # columns start as wide as these need, and widen later if they must
 _ROWS_A_WRITE = 500
+_NARROWEST = 8
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -34,9 +35,17 @@ class Columns:
             measure = len if "".join(column).isascii() else cell_len
             self._widths[index] = max(self._widths[index], *map(measure, column))
 
+    def squeeze(self, room: int, columns: Sequence[int]) -> None:
+        """Narrow the widest of these columns until a line fits. A long cell loses its start."""
+        for _ in range(sum(self._widths) + 2 * (len(self._widths) - 1) - room):
+            widest = max(columns, key=self._widths.__getitem__)
+            self._widths[widest] -= self._widths[widest] > _NARROWEST
+
     def padded(self, cells: Sequence[str]) -> list[str]:
         padded = []
         for cell, width, right in zip(cells, self._widths, self._right, strict=True):
+            if len(cell) > width and cell_len(cell) > width:
+                cell = f"\u2026{cell[1 - width :]}"
             if not cell.isascii():
                 width += len(cell) - cell_len(cell)
             padded.append(cell.rjust(width) if right else cell.ljust(width))

@@ -1,10 +1,12 @@
 """Keeps what a coroutine prints with its own episode, and off the real output."""
 
 import sys
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
+from askloop.core.hints import UNAWAITED
 from askloop.core.timekeeper import current_meter
 
 
@@ -20,12 +22,16 @@ class _Switch:
         meter.seat.stderr.write(text)
         return len(text)
 
+    def writelines(self, lines: Iterable[str]) -> None:
+        self.write("".join(lines))
+
     def __getattr__(self, name: str) -> Any:
         return getattr(self.stream, name)
 
 
 @contextmanager
 def capturing_prints() -> Iterator[None]:
+    warnings.filterwarnings("always", UNAWAITED)  # every episode gets the hint, not just the first
     for name in ("stdout", "stderr"):
         setattr(sys, name, _Switch(getattr(sys, name)))
     try:

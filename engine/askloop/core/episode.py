@@ -8,6 +8,7 @@ import trio
 
 from askloop.core import seeds
 from askloop.core.events import TraceLog
+from askloop.core.hints import with_hint
 from askloop.core.limits import Limits
 from askloop.core.link import open_link
 from askloop.core.problem import Case, Problem
@@ -57,7 +58,8 @@ async def play(
         try:
             verdict, ruling = Verdict.AC, await problem._referee(case, interactor)
         except Fault as fault:
-            verdict, ruling = fault.verdict, Accepted(0.0, message=fault.message)
+            told = with_hint(fault, solver, interactor)
+            verdict, ruling = told.verdict, Accepted(0.0, message=told.message)
         interactor_end.close()
         nursery.cancel_scope.cancel()
 

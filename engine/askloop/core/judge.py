@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Awaitable, Callable, MutableMapping
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 import numpy as np
 import structlog
 import trio
+from structlog.processors import format_exc_info
 from structlog.typing import FilteringBoundLogger
 
 from askloop.core import seeds
 from askloop.core.events import storable
 from askloop.core.fields import Fields
+from askloop.core.hints import AGENT_STANDOFF
 from askloop.core.link import Attention, Ending, Errand, LineReader
 from askloop.core.messages import Item, Message, compose, split, to_bytes
 from askloop.core.seat import Seat
@@ -34,6 +37,7 @@ class Judge:
         self._reader = LineReader(seat.end)
         self._line = _NO_FIELDS
         self._phase: str | None = None
+        self._loop = trio.lowlevel.current_trio_token()
 
     @cached_property
     def rng(self) -> np.random.Generator:
@@ -43,14 +47,14 @@ class Judge:
     @cached_property
     def log(self) -> FilteringBoundLogger:
         """A structlog logger whose events land in the trace, in order with the queries."""
-        logger: FilteringBoundLogger = _AgentLogger(None, [self._note], {})
+        logger: FilteringBoundLogger = _AgentLogger(None, [format_exc_info, self._note], {})
         return logger
 
     def phase(self, name: str) -> None:
         """Count the cost of the queries from here on under this name."""
         if name != self._phase:
             self._phase = name
-            self._send(partial(self._seat.transcript.phase, shorten(str(name), 100)))
+            self._send_errand(partial(self._seat.transcript.phase, shorten(str(name), 100)))
 
     async def send(self, *fields: object) -> None:
         """Send one line. A sequence or array is spread along it."""
@@ -90,8 +94,16 @@ class Judge:
         except Fault as fault:
             self._seat.end.close(fault)
 
+    def _send_errand(self, errand: Errand) -> None:
+        """Unlike a line, this may come from one of the agent's threads."""
+        if trio.lowlevel.in_trio_task() and trio.lowlevel.current_trio_token() is self._loop:
+            self._send(errand)
+        else:
+            with suppress(trio.RunFinishedError):
+                self._loop.run_sync_soon(self._send, errand)
+
     def _note(self, _sink: object, level: str, event: MutableMapping[str, Any]) -> bytes:
-        self._send(partial(self._seat.transcript.note, storable({**event, "level": level})))
+        self._send_errand(partial(self._seat.transcript.note, storable({**event, "level": level})))
         raise structlog.DropEvent
 
 
@@ -110,13 +122,14 @@ async def run_agent(agent: Agent, seat: Seat) -> None:
         if task.child_nurseries or trio.current_effective_deadline() < math.inf:
             end.attention = Attention.LISTENING
         elif end.peer.blocked:
-            printed = "; print() does not reach the judge" if str(seat.stderr) else ""
-            end.close(Fault(Verdict.ILE, f"the agent and the judge both wait to read{printed}"))
+            end.close(Fault(Verdict.ILE, AGENT_STANDOFF))
 
     end.on_standoff = lambda: None if end.closed else end.post(confirm_standoff)
     with metered(seat):
         try:
-            await agent(Judge(seat))
+            if not isinstance(playing := agent(Judge(seat)), Awaitable):
+                raise TypeError("it is a plain function; declare it with `async def`")
+            await playing
         except BaseException as error:
             cause = first_cause(error)
             if is_interruption(cause):

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from numbers import Real
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -16,7 +16,7 @@ from askloop.core.limits import Limits
 from askloop.core.messages import Rows, split
 from askloop.core.seat import Seat
 from askloop.core.solver import Solver
-from askloop.core.text import MIB, decode
+from askloop.core.text import MIB, decode, quote
 from askloop.core.timekeeper import metered
 from askloop.core.verdicts import Accepted, Fault, Verdict, explain, first_cause, is_interruption
 
@@ -30,6 +30,29 @@ class Param:
     low: int
     high: int
     doc: str = ""
+
+    def __post_init__(self) -> None:
+        whole = isinstance(self.low, Integral) and isinstance(self.high, Integral)
+        if not (whole and self.low <= self.high):
+            raise InputError(f"{self} must have two integers, the lower first")
+
+
+# What a problem's fields must be, so that a slip is named before it can crash something.
+_TABLES: dict[str, tuple[Any, str]] = {
+    "families": (Callable, "functions"),
+    "params": (Param, "Param(low, high)"),
+    "tests": (str | Path, "paths"),
+    "agents": (Callable, "async functions"),
+    "thresholds": (Real, "costs"),
+}
+_VALUES: dict[str, tuple[Any, str]] = {
+    "name": (str, "text"),
+    "rules": (str | None, "text"),
+    "version": (int, "an integer"),
+    "query_limit": (int | None, "an integer"),
+    "time_limit": (int | float, "a number of seconds"),
+    "memory_limit": (int, "a whole number of MiB"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +83,7 @@ class Problem(Generic[Case]):
     families: Mapping[str, Callable[..., Rows]] = field(default_factory=dict)
     """Each takes a generator and some of `params`. The engine picks those with no default."""
     params: Mapping[str, Param] = field(default_factory=dict)
-    tests: Mapping[str, Path] = field(default_factory=dict)
+    tests: Mapping[str, str | Path] = field(default_factory=dict)
     """Case files by name, played when a run asks for no other cases."""
     agents: Mapping[str, Agent] = field(default_factory=dict)
     """Solvers that come with the problem. The one called `best` is the default."""
@@ -79,6 +102,15 @@ class Problem(Generic[Case]):
         if inspect.isfunction(self.interact) and not inspect.iscoroutinefunction(self.interact):
             name = self.interact.__name__
             raise InputError(f"`{name}` is a plain function; declare it with `async def`")
+        for name, (kind, wanted) in _TABLES.items():
+            table = getattr(self, name)
+            if not isinstance(table, Mapping) or not all(
+                isinstance(key, str) and isinstance(value, kind) for key, value in table.items()
+            ):
+                raise InputError(f"`{name}` must be a dictionary from names to {wanted}")
+        for name, (kind, wanted) in _VALUES.items():
+            if not isinstance(value := getattr(self, name), kind):
+                raise InputError(f"`{name}` must be {wanted}, not {quote(value)}")
 
     def _parse(self, data: bytes, source: str) -> Case:
         """The case in a file's bytes. An `InputError` names `source`, the line and the rule."""
@@ -117,6 +149,8 @@ class Problem(Generic[Case]):
     async def _rule(self, solver: Solver, case: Case, seat: Seat) -> Accepted | Fault:
         try:
             score: Any = await self.interact(solver, case)
+            if isinstance(score, bool | np.bool_):
+                return Fault(Verdict.JE, f"the score is {score}; to reject, raise WrongAnswer")
             if score is not None and not (isinstance(score, Real) and 0 <= float(score) <= 100):
                 return Fault(Verdict.JE, f"the score must be from 0 to 100, not {score!r}")
             await solver._see_out()

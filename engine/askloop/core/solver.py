@@ -25,6 +25,7 @@ class Solver:
         self._reader = LineReader(seat.end)
         self._message: Message | None = None  # the line being judged, as it was sent
         self._line: Fields | None = None
+        self._ignored: Message | None = None  # the latest line, if it got no reply
 
     @cached_property
     def rng(self) -> np.random.Generator:
@@ -43,7 +44,7 @@ class Solver:
         """Send a line that answers no query, such as the opening."""
         if self._line is not None and not self._line.remaining:
             self._settle_answer()
-        message = compose(fields)
+        message, self._ignored = compose(fields), None
         self._transcript.judge_said(_as_text(message))
         self._seat.end.send(message)
 
@@ -68,14 +69,14 @@ class Solver:
         message = compose(fields)
         lone_integer = type(message) is list and len(message) == 1 and type(message[0]) is int
         self._transcript.query(line._named, message[0] if lone_integer else _as_text(message), cost)
-        self._line = self._message = None
+        self._line = self._message = self._ignored = None
         self._seat.end.send(message)
 
     def _settle_answer(self) -> None:
         if self._line is not None:
             self._line.end()
             self._transcript.answer(self._line._named)
-            self._line = self._message = None
+            self._line, self._message, self._ignored = None, None, self._message
 
     async def _see_out(self) -> None:
         """After the last answer, the solver must end well and say no more."""
@@ -104,6 +105,8 @@ class Solver:
             self._transcript.fault(unfinished)
             if fault.verdict is Verdict.ILE:
                 message = f"the line {quote(_as_text(unfinished))} has no newline; {message}"
+        elif fault.verdict is Verdict.ILE and (text := _as_text(self._ignored or b""))[:1] == "?":
+            message = f"the line {quote(text)} got no reply; {message}"
         return Fault(fault.verdict, f"{place}: {message}")
 
 

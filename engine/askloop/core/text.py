@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import os
 import re
 from pathlib import Path
 
@@ -11,6 +12,11 @@ MIB = 1 << 20
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _KEPT_BYTES = 4096
 _PLAIN_SPACES = str.maketrans(dict.fromkeys("\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff\x1a", " "))
+
+
+def with_home(path: str) -> Path:
+    """`~` expanded as a shell would: one that names no user stays as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

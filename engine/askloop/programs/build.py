@@ -52,13 +52,13 @@ class Executable:
             return [java, *sizes, "-XX:+UseSerialGC", "-XX:-UsePerfData", *rest]
         if self.built:
             return list(self.built)
-        path = str(program.bundle.locate() / program.bundle.main)
+        path = str(program.bundle.workplace() / program.bundle.main)
         return [sys.executable, path] if program.language is PYTHON else [path]
 
     @property
     def folder(self) -> Path | None:
         """Where it must run, if not in an empty folder."""
-        return self.program.bundle.locate() if self.program.command else None
+        return self.program.bundle.workplace() if self.program.command else None
 
 
 def build(program: Program) -> Executable:

@@ -1,10 +1,9 @@
 """A user's file with the local files that it needs, identified by their content."""
 
 import os
-import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -12,12 +11,9 @@ import msgspec
 
 from askloop.core.errors import InputError
 from askloop.core.text import MIB, digest, read_bytes
+from askloop.programs.includes import named_by
 
 FILE_LIMIT = 256 * MIB
-
-_INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"\n]+)"', re.MULTILINE)
-_RUST_MODULE = re.compile(r"^\s*(?:pub\s+)?mod\s+(\w+)\s*;", re.MULTILINE)
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 
 
 def cache_folder(*parts: str) -> Path:
@@ -48,11 +44,12 @@ class Bundle(msgspec.Struct, frozen=True):
         return cls(str(root), files)
 
     @classmethod
-    def gather(cls, main: Path) -> "Bundle":
-        """A file with the headers and modules that it names, as far as they lie beside it."""
+    def gather(cls, main: Path, include_folders: Sequence[Path] = ()) -> "Bundle":
+        """A file with the headers and modules that it names, beside it or in these folders."""
         paths = [_absolute(main)]
-        for path in paths:  # grows as it goes
-            for neighbour in map(_absolute, _named_by(path)):
+        search = [main.parent] if main.suffix == ".py" else include_folders
+        for path in paths if main.suffix else []:  # grows as it goes
+            for neighbour in map(_absolute, named_by(path, read_bytes(path, FILE_LIMIT), search)):
                 if neighbour not in paths and os.path.isfile(neighbour):  # noqa: PTH113
                     paths.append(neighbour)
         return cls.of(Path(os.path.commonpath([path.parent for path in paths])), paths)
@@ -72,6 +69,21 @@ class Bundle(msgspec.Struct, frozen=True):
                 self.read(folder)
                 return folder
         raise InputError(f"the files in {self.root} have changed or gone, and no copy is left")
+
+    def workplace(self) -> Path:
+        """Where to run it. If that must be a copy, it gets links to all else that the root holds.
+
+        So an edit to a source does not take away the data files that it opens.
+        """
+        root = Path(self.root)
+        if self.locate() == root:
+            return root
+        self.save(copy := cache_folder("workplaces", digest(repr(self).encode())))
+        for folder in {parent for name in self.files for parent in Path(name).parents}:
+            for entry in (root / folder).glob("*"):
+                with suppress(OSError):  # it is there already
+                    (copy / folder / entry.name).symlink_to(entry)
+        return copy
 
     def read(self, folder: Path | None = None) -> dict[str, bytes]:
         folder = folder or self.locate()
@@ -103,19 +115,3 @@ class Bundle(msgspec.Struct, frozen=True):
 def _absolute(path: Path) -> Path:
     """Without `..`, but with links kept: a linked source goes by the name that it was given."""
     return Path(os.path.normpath(path.absolute()))
-
-
-def _named_by(path: Path) -> Iterator[Path]:
-    if not path.suffix:
-        return
-    text, folder = read_bytes(path, FILE_LIMIT).decode(errors="replace"), path.parent
-    if path.suffix == ".py":
-        for module in re.findall(r"\w+", " ".join(map(" ".join, _IMPORT.findall(text)))):
-            yield folder / f"{module}.py"
-            if (folder / module / "__init__.py").is_file():
-                yield from sorted((folder / module).rglob("*.py"))
-    elif path.suffix == ".rs":
-        for module in _RUST_MODULE.findall(text):
-            yield from (folder / f"{module}.rs", folder / module / "mod.rs")
-    else:
-        yield from (folder / header for header in _INCLUDE.findall(text))

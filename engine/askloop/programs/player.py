@@ -13,6 +13,8 @@ from askloop.programs.process import Exit
 from askloop.programs.pump import Pump, scratch_folder, start
 
 _FAREWELL_SECONDS = 0.1
+# A sanitizer, Java and Rust do not end on the line that tells the cause.
+_CAUSE = re.compile(r"^SUMMARY: .*|^Exception in thread .*|panicked at .*\n.*", re.MULTILINE)
 _AGENT = re.compile(rb"^async def (\w+)\(\s*\w+[^,)]*\)", re.MULTILINE)
 
 
@@ -46,8 +48,10 @@ def _crash(program: Program, ending: Exit, seat: Seat) -> Fault:
     stderr = str(seat.stderr).strip()
     if program.language is JAVA and "java.lang.OutOfMemoryError" in stderr:
         return seat.limits.memory_fault()  # the heap's ceiling is that limit
-    last_words = f": {shorten(stderr.splitlines()[-1].strip(), 200)}" if stderr else ""
-    return Fault(Verdict.RE, f"the solver {ending}{last_words}")
+    if not stderr:
+        return Fault(Verdict.RE, f"the solver {ending}")
+    cause = found[0] if (found := _CAUSE.search(stderr)) else stderr.splitlines()[-1]
+    return Fault(Verdict.RE, f"the solver {ending}: {shorten(' '.join(cause.split()), 200)}")
 
 
 def _agent_in(program: Program) -> str | None:

@@ -79,7 +79,7 @@ class Run:
             self._note_damage(EPISODES, str(error.strerror))
 
     def episode(self, episode_id: str) -> Episode:
-        if usual := re.fullmatch("e?([0-9]{1,18})", episode_id):
+        if usual := re.fullmatch("e?([0-9]{1,18})", str(episode_id)):
             episode_id = f"e{int(usual[1])}"
             with suppress(OSError, ValueError, msgspec.DecodeError):
                 return decode_episode(find_record(self.path / EPISODES, int(usual[1])) or b"")
@@ -165,7 +165,7 @@ class Run:
         return self._problems[name]
 
     def _record(self, episode: Episode | str) -> Episode:
-        return self.episode(episode) if isinstance(episode, str) else episode
+        return episode if isinstance(episode, Episode) else self.episode(episode)
 
     def _packed_events(self, episode: Episode) -> Iterator[Event]:
         with self._noting_damage(episode):

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 import msgspec
 import trio
 
+from askloop.arenas.inquest import LOST
 from askloop.core.verdicts import Verdict
 from askloop.stress.kinds import Kind
 from askloop.stress.lab import Lab, Sighting, Trial
 from askloop.stress.plan import StressPlan, Subject
-from askloop.stress.searches import Climb, Search, Survey
+from askloop.stress.searches import Climb, Ramp, Search
 
 _GRACE_SECONDS = 1.0  # for the episodes still live, once every subject has failed
 
@@ -75,7 +76,7 @@ class Hunt:
 
     async def run(self, lab: Lab) -> None:
         """When time is up, live episodes still get their verdicts: one of them may be hanging."""
-        search = Climb if self._settings.maximize else Survey
+        search = Climb if self._settings.maximize else Ramp
         self._searches = {subject: search(subject) for subject in self.coverage}
         with self._scope:
             await lab.play(self._trials(), self._hear)
@@ -128,7 +129,7 @@ def with_its_case(sighting: Sighting) -> Sighting | None:
     unmade = episode.verdict is Verdict.JE and not episode.size
     if sighting.outcome.case is not None and not unmade:
         return sighting
-    if unmade and "lost with the worker" in episode.message:  # making it here would hang us too
+    if unmade and episode.message.endswith(LOST):  # making it here would hang us too
         trial.subject.warnings.setdefault(str(episode.family), f"{episode.case}: {episode.message}")
         return None
     if (specimen := trial.subject.variety.make(trial.case)) is None:

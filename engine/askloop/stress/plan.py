@@ -92,7 +92,9 @@ def _subjects(request: Request, part: Part, roster: Roster, settings: Settings) 
     options, problem, scenario = request.options, part.problem, part.scenario
     source = roster.problems[problem.name]
     checked = source.package is None
-    shelf = saved.Shelf.of(problem, None if checked else source.target)
+    settings_given = [f"{name}={value}" for name, value in sorted(scenario.params.items())]
+    narrowing = " ".join(filter(None, [options.get("family"), *settings_given]))
+    shelf = saved.Shelf.of(problem, None if checked else source.target, narrowing)
 
     families = scenario.families
     opening = [(case, scenario.seed) for case in part.given]

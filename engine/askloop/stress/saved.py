@@ -23,16 +23,19 @@ class Shelf:
     folder: Path
 
     @classmethod
-    def of(cls, problem: Problem[Any], origin: str | None) -> "Shelf":
-        """`origin` keeps namesakes apart, for a problem that would accept another's cases."""
-        name = re.sub(r"[^\w-]+", "_", problem.name)[:100]
+    def of(cls, problem: Problem[Any], origin: str | None, narrowing: str) -> "Shelf":
+        """`origin` keeps namesakes apart, for a problem that would accept another's cases.
+
+        A narrowed hunt has a folder within, so that it meets no case from a wider one.
+        """
+        name, inner = (re.sub(r"[^\w=-]+", "_", text)[:100] for text in (problem.name, narrowing))
         suffix = "" if origin is None else f"-{digest(repr(origin).encode())[:6]}"
-        return cls(problem, FAILURES / (name + suffix))
+        return cls(problem, FAILURES / (name + suffix) / inner)
 
     def read(self, warnings: dict[str, str]) -> list[tuple[Case, int]]:
         """Each case that is still legal, with its seed, the shortest first."""
         cases = []
-        for path in sorted(self.folder.glob("*.in")):
+        for path in sorted(self.folder.rglob("*.in")):
             try:
                 seed = _SEED.search(path.name)
                 cases.append(

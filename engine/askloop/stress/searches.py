@@ -1,4 +1,4 @@
-"""Two ways to choose the next case: a survey of all sizes, and a climb toward a high cost."""
+"""Two ways to choose the next case: a ramp through all sizes, and a climb toward a high cost."""
 
 import itertools
 from abc import ABC, abstractmethod
@@ -66,7 +66,7 @@ class Search(ABC):
         return Case(f"{MUTANT}-{number + 1}", MUTANT, data=child.data)
 
 
-class Survey(Search):
+class Ramp(Search):
     """Sizes ramp up to the limits. Each family then plays its largest case, and then any."""
 
     def __init__(self, subject: Subject) -> None:

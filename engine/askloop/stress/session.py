@@ -19,7 +19,7 @@ CONCURRENCY = 2  # enough to keep a worker busy; more would make small cases wai
 
 
 @dataclass(frozen=True)
-class Result:
+class Conclusion:
     """A case worth reporting: a shrunk failure, or with no finding the costliest case."""
 
     subject: Subject
@@ -75,16 +75,16 @@ class Session:
             for finding in [f for f in drawn if f.subject is subject][:most]
         ]
 
-    def conclude(self) -> list[Result]:
+    def conclude(self) -> list[Conclusion]:
         results = [self._save(finding) for finding in self.findings()]
         for subject, coverage in self.hunt.coverage.items():
             costliest = self._plan.settings.maximize and coverage.costliest
             if costliest and (peak := with_its_case(costliest)):
                 episode = self._store(peak)
-                results.append(Result(subject, episode, self._in_run(episode)))
+                results.append(Conclusion(subject, episode, self._in_run(episode)))
         return results
 
-    def _save(self, finding: Finding) -> Result:
+    def _save(self, finding: Finding) -> Conclusion:
         subject, best = finding.subject, finding.best
         data, seed = best.specimen.data, best.trial.seed
         self._store(finding.found)
@@ -96,7 +96,7 @@ class Session:
             except OSError as error:
                 reason = f"cannot save failures in {subject.shelf.folder}: {error.strerror}"
                 subject.warnings["shelf"] = reason
-        return Result(subject, episode, case_file, finding)
+        return Conclusion(subject, episode, case_file, finding)
 
     def _store(self, sighting: Sighting, name: str | None = None) -> Episode:
         if sighting.order not in self._stored:

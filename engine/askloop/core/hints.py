@@ -1,0 +1,19 @@
+"""Slips in users' coroutines, told from what they left on stderr."""
+
+import re
+
+from askloop.core.seat import Seat
+from askloop.core.verdicts import Fault, Verdict
+
+AGENT_STANDOFF = "the agent and the judge both wait to read"
+UNAWAITED = r"coroutine '((?:Judge|Solver)\.\w+)' was never awaited"
+
+
+def with_hint(fault: Fault, solver: Seat, interactor: Seat) -> Fault:
+    if call := re.search(UNAWAITED, str(interactor.stderr)):
+        return Fault(Verdict.JE, f"the interactor called {call[1]}() without `await`")
+    if call := re.search(UNAWAITED, printed := str(solver.stderr)):
+        return Fault(fault.verdict, f"{fault.message}; {call[1]}() was called without `await`")
+    if printed and fault.message.endswith(AGENT_STANDOFF):
+        return Fault(fault.verdict, f"{fault.message}; print() does not reach the judge")
+    return fault
