@@ -22,9 +22,10 @@ BARRIER = Path(__file__).resolve().with_name("barrier.py")
 
 
 def hotel() -> Iterator[Row]:
-    ours, floor = queries.hotel_query()
-    parts = f"{ours:.1f} / {floor:.1f} µs"
-    yield "Hotel query against a bare round trip", "<= 2x", f"{ours / floor:.2f}x", parts
+    ours, *floors = queries.hotel_query()
+    for send, floor in zip(("send", "send_nowait"), floors, strict=True):
+        measure = f"Hotel query against a bare round trip with `{send}`"
+        yield measure, "<= 2x", f"{ours / floor:.2f}x", f"{ours:.1f} / {floor:.1f} µs"
 
 
 def password() -> Iterator[Row]:

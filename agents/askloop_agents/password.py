@@ -17,9 +17,11 @@ from askloop import Judge
 async def best(judge: Judge) -> None:
     code = sperner_code(await judge.read_int())
     judge.phase("sperner code")
-    queries = [asked.nonzero()[0] + 1 for asked in code]
-    replies = np.array([[await judge.ask("?", len(indices), indices)] for indices in queries])
-    await judge.send("!", np.bitwise_or.reduce(~code * replies))
+    for asked in code:  # no query depends on a reply, so none waits for one
+        indices = asked.nonzero()[0] + 1
+        await judge.send("?", len(indices), indices)
+    replies = np.array(await judge.read_ints(len(code)))
+    await judge.send("!", np.bitwise_or.reduce(~code * replies[:, np.newaxis]))
 
 
 @lru_cache(maxsize=64)

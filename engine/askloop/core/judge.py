@@ -59,7 +59,8 @@ class Judge:
     async def send(self, *fields: object) -> None:
         """Send one line. A sequence or array is spread along it."""
         self._send(compose(fields))
-        await trio.lowlevel.checkpoint()
+        if not self._seat.end.may_hurry():
+            await trio.lowlevel.checkpoint()
 
     async def ask(self, *fields: object) -> int:
         """Send one line, then read one integer."""

@@ -16,6 +16,7 @@ from askloop.core.text import MIB
 from askloop.core.verdicts import Fault, Verdict
 
 _LINE_WEIGHT = 256  # about what a queued line takes in memory
+_LONGEST_BURST = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,7 @@ class End:
         self._door, self._inbox = trio.open_memory_channel[_Parcel](math.inf)
         self._unread = 0
         self._reading = False
+        self._hurried = 0
         self.closed = False
         self.fault: Fault | None = None  # why it closed, for a peer that has yet to read that far
         self.peer_ending: Ending | None = None
@@ -94,15 +96,23 @@ class End:
         self._unread += len(parcel) if type(parcel) is bytes else _LINE_WEIGHT
         self._door.send_nowait(parcel)
 
+    def may_hurry(self) -> bool:
+        """Whether to go on without yielding. Most times yes, so a burst of lines is one step."""
+        self._hurried += 1
+        return self._hurried % _LONGEST_BURST != 0
+
     async def receive(self) -> Message | Ending:
         while self.peer_ending is None:
-            self._reading = True
-            try:
-                if not self._unread and not self.peer._unread:
-                    self.check_standoff()
-                parcel = await self._inbox.receive()
-            finally:
-                self._reading = False
+            if self._unread and self.may_hurry():
+                parcel = self._inbox.receive_nowait()
+            else:
+                self._reading = True
+                try:
+                    if not self._unread and not self.peer._unread:
+                        self.check_standoff()
+                    parcel = await self._inbox.receive()
+                finally:
+                    self._reading = False
             self._unread -= len(parcel) if type(parcel) is bytes else _LINE_WEIGHT
             if isinstance(parcel, (list, bytes)):
                 return parcel

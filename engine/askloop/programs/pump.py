@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import trio
@@ -20,18 +20,24 @@ from askloop.programs.process import Exit, Process, inherited_limits
 from askloop.programs.survey import Survey, survey
 
 _FIRST_LOOK, _LOOK_EVERY = 0.015, 0.03
+_spare_folders: list[Path] = []
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(dir=guardian().scratch))
+    """An empty folder. One that stays empty is used again, since making it takes a while."""
+    try:
+        folder = _spare_folders.pop()
+    except IndexError:
+        folder = Path(tempfile.mkdtemp(dir=guardian().scratch))
     try:
         yield folder
     finally:
-        try:
-            folder.rmdir()
-        except OSError:
-            shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):
+            if os.listdir(folder):  # noqa: PTH208
+                shutil.rmtree(folder, ignore_errors=True)
+            else:
+                _spare_folders.append(folder)
 
 
 def start(

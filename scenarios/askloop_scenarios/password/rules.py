@@ -43,7 +43,7 @@ async def interact(solver: Solver, values: Values) -> None:
     await solver.send(n)
     while (line := await solver.read_line()).word("?", "!") == "?":
         indices = line.distinct("indices", line.integer("count", 1, n), 1, n)
-        await solver.reply(int(np.bitwise_or.reduce(values[indices - 1])))
+        await solver.reply(int(np.bitwise_or.reduce(values.take(indices - 1))))
 
     said, expected = line.integers("password", n), password(values)
     line.end()
