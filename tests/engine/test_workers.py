@@ -218,3 +218,26 @@ def test_no_more_programs_run_at_once_than_there_are_cores():
     counts = "touch live/$$; ls live | wc -l >> counts; sleep 0.1; rm live/$$"
     askloop.run("password", cmds=counts, cases=3 * cores, jobs=min(cores + 1, 4))
     assert max(map(int, Path("counts").read_text().split())) <= cores
+
+
+def test_a_crowd_that_thins_out_is_not_taken_for_a_memory_hog():
+    crowd = """
+        import trio
+        from askloop_agents.password import best
+
+        arrived, everyone = [], trio.Event()
+
+        async def waits(judge):
+            arrived.append(None)
+            if len(arrived) == 600:
+                everyone.set()
+            await everyone.wait()
+            await best(judge)
+    """
+    agent = f"{write('crowd.py', crowd)}:waits"
+    settings = {"cases": 600, "concurrency": 600, "jobs": 1, "memory_limit": 8, "wall_limit": 60}
+
+    def check(episode):
+        assert episode.verdict == "AC"
+
+    askloop.run("password", solvers=agent, params={"n": 5}, on_episode=check, **settings)

@@ -27,12 +27,14 @@ class MemoryGuard:
         self._process = psutil.Process()
         self._limits: Counter[int] = Counter()  # of the live episodes that are guarded
         self._floor = 0
+        self._crowd = 0  # the most that were live at once, since the peak outlasts them
 
     @contextmanager
     def guarding(self, limit_mib: int) -> Iterator[None]:
         if not self._limits:
-            self._floor = self._reset_peak()
+            self._floor, self._crowd = self._reset_peak(), 0
         self._limits[limit_mib] += 1
+        self._crowd = max(self._crowd, self._limits.total())
         self._publish()
         yield
         self._check()
@@ -51,7 +53,7 @@ class MemoryGuard:
 
     def _publish(self) -> None:
         limits = self._limits
-        room = min(limits, default=0) * MIB + limits.total() * _ENGINE_SHARE
+        room = min(limits, default=0) * MIB + self._crowd * _ENGINE_SHARE
         self._vitals.memory_ceiling = self._floor + room if limits else 0
 
     def _check(self) -> None:

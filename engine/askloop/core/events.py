@@ -75,11 +75,12 @@ def expand_sets(event: Event) -> Event:
     """The event with each packed set as a sorted list."""
     if event["event"] not in ("query", "answer"):
         return event
-    return {key: _unpack(value) if type(value) is dict else value for key, value in event.items()}
+    packed = {key: value["bitmap"] for key, value in event.items() if type(value) is dict}
+    return event | {key: unpack_bitmap(bitmap) for key, bitmap in packed.items()}
 
 
-def _unpack(packed: dict[str, str]) -> list[int]:
-    bits = np.unpackbits(np.frombuffer(a2b_base64(packed["bitmap"]), np.uint8))
+def unpack_bitmap(bitmap: str) -> list[int]:
+    bits = np.unpackbits(np.frombuffer(a2b_base64(bitmap), np.uint8)).view(np.bool_)
     members: list[int] = np.flatnonzero(bits).tolist()
     return members
 

@@ -15,6 +15,7 @@ import msgspec
 import zstandard
 
 from askloop.core.errors import InputError
+from askloop.core.events import unpack_bitmap
 from askloop.core.text import MIB
 from askloop.runs.records import Episode
 
@@ -47,10 +48,8 @@ _DEFAULTED = "coalesce(repeat, 0) AS repeat, " + ", ".join(
 )
 _FIELD_TYPES = {"integer": "BIGINT", "real": "DOUBLE", "integers": "BIGINT[]", "set": "JSON"}
 _MACROS = """
-CREATE MACRO _members(bits) AS
-    list_filter(range(bit_length(bits)), lambda i: get_bit(bits, i::INTEGER) = 1);
 CREATE MACRO _expanded(value) AS CASE
-    WHEN starts_with(value, '{') THEN _members(from_base64(value ->> 'bitmap')::BIT)
+    WHEN starts_with(value, '{') THEN _members(value ->> 'bitmap')
     ELSE TRY_CAST(value AS BIGINT[]) END;
 """
 
@@ -82,7 +81,7 @@ def ask(query: str, episodes: Iterable[Episode], frames_of: SoundFrames) -> Iter
         except (duckdb.Error, UnicodeError) as error:
             raise InputError(f"SQL: {error}{_advice(error, query)}") from None
         except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):
+            if str(error) == "Query interrupted":
                 raise KeyboardInterrupt from None
             raise
 
@@ -104,6 +103,9 @@ def _connect(scratch: str) -> duckdb.DuckDBPyConnection:
             "threads": min(_MOST_THREADS, os.cpu_count() or 1),
         }
     )
+    # numpy unpacks a bitmap hundreds of times faster than SQL's list functions do.
+    members = duckdb.list_type(duckdb.sqltypes.BIGINT)
+    database.create_function("_members", unpack_bitmap, [duckdb.sqltypes.VARCHAR], members)
     return database.execute("SET enable_progress_bar = false")
 
 
