@@ -122,7 +122,7 @@ def visit(browser):
 def test_the_page_has_its_leaderboard_charts_and_dialogues(visit, page_file):
     page = visit(page_file)
     ranked = page.locator(".ranking").first.locator("tbody th").all_inner_texts()
-    assert ranked[:2] == ["1best", "2textbook"]
+    assert [text.split() for text in ranked[:2]] == [["1", "best"], ["2", "textbook"]]
     assert page.inner_text("#verdicts .tally").split() == ["6", "AC", "3", "WA", "1", "PE"]
     assert "full score: 10,000" in page.text_content("[aria-label='Cost by family']")
     assert page.locator("[aria-label='Cost against size'] use").count() >= 2

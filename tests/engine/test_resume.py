@@ -99,3 +99,9 @@ def test_it_refuses_another_batch_a_changed_solver_and_a_second_writer():
     write("a.py", "async def go(judge): return")
     with pytest.raises(InputError, match=r"the solver a\.py:go has changed"):
         askloop.run("password", **options, resume=True)
+
+
+def test_a_problem_may_be_named_by_another_path():
+    problem = write("p.py", "from askloop.authoring.template import problem")
+    askloop.run(problem, cases=1, out="run")
+    assert askloop.run(f"./{problem}", cases=1, out="run", resume=True).episode("e1")

@@ -69,5 +69,7 @@ def _source_difference(stored: Manifest, wanted: Manifest) -> str | None:
 def _without_roots(value: object) -> object:
     if isinstance(value, msgspec.Struct):
         fields = msgspec.structs.asdict(value).items()
-        return {k: _without_roots(v) for k, v in fields if k not in ("root", "build_error")}
+        return {
+            k: _without_roots(v) for k, v in fields if k not in ("root", "target", "build_error")
+        }
     return value
