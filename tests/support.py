@@ -1,6 +1,7 @@
 """Shared by the tests: real episodes played in memory, and the real command line."""
 
 import json
+import math
 import shutil
 import subprocess
 import sys
@@ -69,6 +70,24 @@ class Played:
 def parse(problem, rows):
     """The case in some rows, or in a case file's text."""
     return problem._parse(rows_to_bytes(rows), "case")
+
+
+def shrunk(problem, case, fails):
+    """The case that shrinking ends on, and how many candidates were played on the way."""
+    assert fails(case)
+    tried, rank = set(), (math.inf,)
+    while True:
+        for rows in problem.shrink(case):
+            if (text := rows_to_bytes(rows)) not in tried:
+                candidate = parse(problem, rows)
+                new_rank = problem.size(candidate), len(text), text
+                if new_rank < rank:
+                    tried.add(text)
+                    if fails(candidate):
+                        case, rank = candidate, new_rank
+                        break
+        else:
+            return case, len(tried)
 
 
 async def play_as(problem, rows, player, *, seed=0, **limits):

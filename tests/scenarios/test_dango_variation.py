@@ -1,38 +1,20 @@
-import math
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
-from askloop.core.messages import rows_to_bytes
 from askloop_scenarios.dango import problem
-from support import parse
+from support import parse, shrunk
 
 
 def generate(family, n, m):
     return parse(problem, problem.families[family](np.random.default_rng(0), n=n, m=m))
 
 
-def shrunk(case, fails):
-    """The case that shrinking ends on, and how many candidates were played on the way."""
-    assert fails(case)
-    tried, rank = set(), (math.inf,)
-    while True:
-        for rows in problem.shrink(case):
-            if (text := rows_to_bytes(rows)) not in tried:
-                candidate = parse(problem, rows)
-                new_rank = problem.size(candidate), len(text), text
-                if new_rank < rank:
-                    tried.add(text)
-                    if fails(candidate):
-                        case, rank = candidate, new_rank
-                        break
-        else:
-            return case, len(tried)
-
-
 def test_a_bug_of_size_shrinks_to_the_least_sorted_case():
-    case, tried = shrunk(generate("shuffled", 400, 25), lambda case: case.n > 8 and case.m > 16)
+    case, tried = shrunk(
+        problem, generate("shuffled", 400, 25), lambda case: case.n > 8 and case.m > 16
+    )
     assert case.colours.tolist() == sorted([*range(1, 10)] * 17)
     assert tried < 100
 
@@ -41,7 +23,7 @@ def test_a_bug_of_order_shrinks_to_two_sticks_of_two():
     def has_scattered_colour(case):
         return np.count_nonzero(np.diff(case.colours)) >= case.n
 
-    case, _ = shrunk(generate("shuffled", 400, 25), has_scattered_colour)
+    case, _ = shrunk(problem, generate("shuffled", 400, 25), has_scattered_colour)
     assert case.colours.tolist() in ([1, 2, 1, 2], [1, 2, 2, 1])
 
 

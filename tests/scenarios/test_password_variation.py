@@ -1,45 +1,25 @@
-import math
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
-from askloop.core.messages import rows_to_bytes
 from askloop_scenarios.password import problem
-from support import parse
+from support import parse, shrunk
 
 
 def generate(family, n):
     return parse(problem, problem.families[family](np.random.default_rng(0), n=n))
 
 
-def shrunk(case, fails):
-    """The case that shrinking ends on, and how many candidates were played on the way."""
-    assert fails(case)
-    tried, rank = set(), (math.inf,)
-    while True:
-        for rows in problem.shrink(case):
-            if (text := rows_to_bytes(rows)) not in tried:
-                candidate = parse(problem, rows)
-                new_rank = problem.size(candidate), len(text), text
-                if new_rank < rank:
-                    tried.add(text)
-                    if fails(candidate):
-                        case, rank = candidate, new_rank
-                        break
-        else:
-            return case, len(tried)
-
-
 def test_a_bug_that_starts_at_701_shrinks_to_701_zeros():
-    values, tried = shrunk(generate("random", 1000), lambda values: len(values) > 700)
+    values, tried = shrunk(problem, generate("random", 1000), lambda values: len(values) > 700)
     assert values.tolist() == [0] * 701
     assert tried < 50
 
 
 @pytest.mark.parametrize("family", ["random", "all-ones", "single-owner"])
 def test_a_bug_that_needs_a_value_past_700_keeps_only_that_one(family):
-    values, tried = shrunk(generate(family, 1000), lambda values: values[700:].any())
+    values, tried = shrunk(problem, generate(family, 1000), lambda values: values[700:].any())
     assert values.tolist() == [0] * 700 + [1]
     assert tried < 400
 
@@ -47,7 +27,7 @@ def test_a_bug_that_needs_a_value_past_700_keeps_only_that_one(family):
 @pytest.mark.parametrize("family", ["random", "all-ones", "single-owner", "max-value"])
 @pytest.mark.parametrize("least", [2**31, 2**32, 10**9 + 7])
 def test_an_overflow_shrinks_to_the_least_value_that_fails(family, least):
-    values, tried = shrunk(generate(family, 1000), lambda values: values.max() >= least)
+    values, tried = shrunk(problem, generate(family, 1000), lambda values: values.max() >= least)
     assert values.tolist() == [0, least]
     assert tried < 150
 
@@ -56,7 +36,7 @@ def test_adding_in_place_of_or_shrinks_to_two_ones():
     def carries(values):
         return sum(values.tolist()) != np.bitwise_or.reduce(values)
 
-    assert shrunk(generate("random", 1000), carries)[0].tolist() == [1, 1]
+    assert shrunk(problem, generate("random", 1000), carries)[0].tolist() == [1, 1]
 
 
 @pytest.mark.parametrize("family", problem.families)
