@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from askloop.core.events import RESERVED_KEYS, pack_set
-from askloop.core.messages import IntArray, Item, to_bytes
+from askloop.core.messages import IntArray, Item, all_integers, to_bytes
 from askloop.core.text import quote, shorten
 from askloop.core.verdicts import ProtocolError
 
@@ -121,8 +121,7 @@ class Fields:
                 return values
         else:
             run: list[Any] = stack[: -count - 1 : -1]
-            whole = len(run) == count and set(map(type, run)) == {int}
-            if whole and low <= min(run) and max(run) <= high:
+            if len(run) == count and all_integers(run) and low <= min(run) and max(run) <= high:
                 del stack[-count:]
                 return run
         if (found := self.remaining) < count:

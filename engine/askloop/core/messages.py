@@ -5,6 +5,7 @@ A coroutine's line stays a list of items. A pipe's output stays bytes until some
 
 import re
 from collections.abc import Iterable
+from operator import countOf
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -41,7 +42,7 @@ def _spread(fields: Iterable[Any], items: list[Item]) -> bool:
         elif kind is str:
             items.append(field)
             tidy &= field in ("?", "!") or (field.isascii() and field.isalnum())
-        elif kind is list and len(field) > 4 and set(map(type, field)) == {int}:
+        elif kind is list and all_integers(field):
             items += field
         elif kind is np.ndarray:
             if field.size and field.dtype.kind in "iub" and field.dtype != np.uint64:
@@ -57,6 +58,10 @@ def _spread(fields: Iterable[Any], items: list[Item]) -> bool:
             items.append(text)
             tidy = False
     return tidy
+
+
+def all_integers(values: list[Any]) -> bool:
+    return countOf(map(type, values), int) == len(values)
 
 
 def to_bytes(message: Message) -> bytes:
